@@ -1,0 +1,28 @@
+"""What an edit left alone."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from engine.alignment.matching import common_prefix
+
+
+class Unchanged(NamedTuple):
+    """A stretch of the new text, which began `shift` bytes earlier in the old one."""
+
+    byte_start: int
+    byte_end: int
+    shift: int
+
+
+def unchanged_stretches(
+    old: bytes, old_breaks: Sequence[int], new: bytes, new_breaks: Sequence[int]
+) -> Iterator[Unchanged]:
+    """The common beginning and end of two texts, parted wherever only one of them has a break."""
+    head = common_prefix(old, 0, new, 0)
+    tail = common_prefix(old[head:][::-1], 0, new[head:][::-1], 0)
+    for start, end, shift in ((0, head, 0), (len(new) - tail, len(new), len(new) - len(old))):
+        moved = {byte_offset + shift for byte_offset in old_breaks}.symmetric_difference(new_breaks)
+        edges = (start, *sorted(byte_offset for byte_offset in moved if start < byte_offset < end), end)
+        for first, last in pairwise(edges):
+            yield Unchanged(first, last, shift)

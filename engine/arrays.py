@@ -1,0 +1,24 @@
+"""Names for the NumPy arrays that the engine passes around."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ids = NDArray[np.int32]
+Offsets = NDArray[np.int32]
+Flags = NDArray[np.bool_]
+Integers = NDArray[np.integer[Any]]
+
+
+def boundaries_of(lengths: Integers) -> Offsets:
+    """Where items of these lengths begin when laid end to end, and where the last one ends."""
+    boundaries = np.zeros(len(lengths) + 1, np.int32)
+    np.cumsum(lengths, out=boundaries[1:])
+    return boundaries
+
+
+def count_below(ascending: Integers, limit: int) -> int:
+    """How many values are less than `limit`, in logarithmic time."""
+    # With a plain int, searchsorted first converts the whole array to 64 bits.
+    return int(ascending.searchsorted(ascending.dtype.type(limit)))

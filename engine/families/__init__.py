@@ -1,0 +1,25 @@
+"""One module a family. Each recognises its files by content, and opens them."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Protocol, cast
+
+from engine.files import Files
+from engine.pipeline import Blueprint
+
+FOLDER_FAMILIES: tuple[str, ...] = ()
+"""These claim a folder, and each of its tokenizer files, before any library sees them."""
+FILE_FAMILIES = ("sentencepiece",)
+"""These read one file, each with its own library."""
+
+
+class Family(Protocol):
+    def matches(self, files: Files) -> bool:
+        """Cheap, and true even if a file is missing, so that `open` can name it."""
+
+    def open(self, files: Files) -> Blueprint: ...
+
+
+def matching(names: tuple[str, ...], files: Files) -> Iterator[Family]:
+    families = (cast(Family, import_module(f"{__name__}.{name}")) for name in names)
+    return (family for family in families if family.matches(files))

@@ -1,0 +1,1 @@
+"""One module for each library that tokenizes. Families share them."""

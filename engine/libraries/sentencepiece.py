@@ -1,0 +1,149 @@
+"""A SentencePiece model, with spans."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from engine.alignment.blocks import AT_WORD_ENDS
+from engine.alignment.matching import Matcher
+from engine.alignment.tokens import Tokens
+from engine.arrays import Ids, Integers, Offsets, boundaries_of
+from engine.errors import library_errors
+from engine.vocabulary import Vocabulary
+
+SPACE = "▁"
+MODEL_START = re.compile(rb"\n[\x03-\x7f]\n[\x01-\x7d]", re.DOTALL)
+"""A model begins with its first piece: field 1 of the model, holding field 1 of the piece."""
+ALGORITHMS = {1: "Unigram", 2: "BPE", 3: "Word", 4: "Character"}
+UNKNOWN, CONTROL, USER_DEFINED, BYTE = 2, 3, 4, 6
+NO_SPECIALS: Mapping[bytes, int] = {}
+
+
+def is_model(head: bytes) -> bool:
+    return bool(MODEL_START.match(head))
+
+
+def parse_model(data: bytes) -> Any:
+    """The model's protocol buffer, to read or to change."""
+    from sentencepiece import sentencepiece_model_pb2
+
+    return sentencepiece_model_pb2.ModelProto.FromString(data)
+
+
+class SentencePieceModel:
+    def __init__(self, data: bytes, origin: str) -> None:
+        import sentencepiece
+
+        with library_errors(f"{origin} is not a whole SentencePiece model"):
+            self.processor: Any = sentencepiece.SentencePieceProcessor(model_proto=data)
+            self.proto = parse_model(data)
+            self.pieces: list[str] = self.processor.id_to_piece(list(range(len(self.processor))))
+        self.library = f"sentencepiece {sentencepiece.__version__}"
+        self.algorithm = ALGORITHMS[self.proto.trainer_spec.model_type]
+        self.unknown_id: int = self.processor.unk_id()
+        # Unigram adds its scores up in floating point, so any token may depend on all the text before it.
+        self.cuts = AT_WORD_ENDS if self.algorithm == "BPE" else None
+
+        self.types = np.array([piece.type for piece in self.proto.pieces], np.uint8)
+        self.scores = np.array(self.processor.get_score(list(range(len(self.pieces)))), np.float32)
+        self.spellings = [piece.replace(SPACE, " ").encode() for piece in self.pieces]
+        for token_id in self.ids_of_type(BYTE):
+            self.spellings[token_id] = bytes([int(self.pieces[token_id][1:-1], 16)])
+        for token_id in self.ids_of_type(CONTROL):
+            self.spellings[token_id] = self.pieces[token_id].encode()
+        self._lengths = np.fromiter(map(len, self.spellings), np.int32, len(self.spellings))
+        self._matcher = Matcher(lambda text: self.processor.normalize(text).replace(SPACE, " "))
+
+    def ids_of_type(self, piece_type: int) -> list[int]:
+        return list(np.flatnonzero(self.types == piece_type).tolist())
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(
+            self.pieces,
+            self.spellings,
+            unknown=[self.unknown_id],
+            special=self.ids_of_type(CONTROL),
+            added=self.ids_of_type(USER_DEFINED),
+            byte_fallback=self.ids_of_type(BYTE),
+            scores=self.scores,
+        )
+
+    @property
+    def roles(self) -> dict[str, int]:
+        model = self.processor
+        roles = {"BOS": model.bos_id(), "EOS": model.eos_id(), "PAD": model.pad_id(), "UNK": model.unk_id()}
+        return {role: token_id for role, token_id in roles.items() if token_id >= 0}
+
+    def encode(self, source: bytes) -> Tokens:
+        return self.encode_parts(source, [source], NO_SPECIALS)
+
+    def encode_parts(self, source: bytes, parts: Sequence[bytes], specials: Mapping[bytes, int]) -> Tokens:
+        """Encode each part of `source` by itself. A part that is one of `specials` becomes that id."""
+        ids, lengths, spelled = self.spell_parts(parts, specials)
+        tokens = self._matcher.align(source, ids, lengths, spelled)
+        return Tokens.unaligned(ids) if tokens is None else tokens
+
+    def spell_parts(
+        self, parts: Sequence[bytes], specials: Mapping[bytes, int]
+    ) -> tuple[Ids, Offsets, bytes]:
+        """The ids of `parts`, how many bytes of the normalised text each takes, and that text."""
+        is_special = np.array([part in specials for part in parts], np.bool_)
+        ids, boundaries = self.encode_batch([b"" if part in specials else part for part in parts])
+        lengths = self._lengths.take(ids)
+        unknown = ids == self.unknown_id
+        literals = [part for part in parts if part in specials]
+        if literals:
+            places = boundaries[:-1][is_special]
+            ids = np.insert(ids, places, [specials[part] for part in literals])
+            lengths = np.insert(lengths, places, list(map(len, literals)))
+            unknown = np.insert(unknown, places, False)
+        normalized = (part if part in specials else self._normalize(part) for part in parts)
+        spelled = b"".join(normalized)
+        if unknown.any():
+            spelled_specials = {token_id: part for part, token_id in specials.items()}
+            self._measure_unknown(ids, lengths, np.flatnonzero(unknown), spelled, spelled_specials)
+        return ids, lengths, spelled
+
+    def encode_batch(self, texts: Sequence[bytes]) -> tuple[Ids, Offsets]:
+        rows = self.processor.encode(list(texts), return_type="numpy", num_threads=1)
+        return np.concatenate([np.empty(0, np.int32), *rows]), boundaries_of(np.array(list(map(len, rows))))
+
+    def decode(self, ids: Ids) -> str:
+        return str(self.processor.decode(ids.tolist()))
+
+    def _normalize(self, text: bytes) -> bytes:
+        return bytes(self.processor.normalize(text)).replace(SPACE.encode(), b" ")
+
+    def _measure_unknown(
+        self, ids: Ids, lengths: Offsets, unknown: Integers, spelled: bytes, specials: Mapping[int, bytes]
+    ) -> None:
+        """An unknown token takes all the text up to where the next token is spelled."""
+        lengths[unknown] = 0
+        taken = 0
+        following_ids = np.append(ids, -1)[unknown + 1].tolist()
+        known_starts = boundaries_of(lengths)[unknown].tolist()
+        for index, known_start, following in zip(unknown.tolist(), known_starts, following_ids, strict=True):
+            start = known_start + taken
+            if following < 0:
+                end = len(spelled)
+            else:
+                end = spelled.find(specials.get(following) or self.spellings[following], start + 1)
+            lengths[index] = length = max(end - start, 0)
+            taken += length
+
+
+def decode_around_specials(ids: Ids, vocabulary: Vocabulary, decode: Callable[[Ids], str]) -> str:
+    """Spell special tokens out, where SentencePiece would drop them, and `decode` each run between."""
+    places = np.flatnonzero(vocabulary.is_special[ids]).tolist()
+    parts = []
+    for special, following in pairwise((-1, *places, len(ids))):
+        if special >= 0:
+            parts.append(vocabulary.spellings[ids[special]].decode())
+        if following > special + 1:
+            parts.append(decode(ids[special + 1 : following]))
+    return "".join(parts)

@@ -1,0 +1,40 @@
+"""Finding special tokens in a text."""
+
+import re
+from functools import lru_cache
+from itertools import groupby
+
+from engine.jobs import checkpoint
+from engine.utf8 import SLICE_BYTES
+
+LONGEST_LITERAL_BYTES = 1024
+NOTHING = b"(?!)"
+
+
+@lru_cache(maxsize=16)
+def any_of(literals: frozenset[bytes]) -> re.Pattern[bytes]:
+    """A pattern for the longest of `literals` at a place. Its one group makes `split` keep the matches."""
+    return re.compile(b"(%b)" % (_branches(sorted(filter(None, literals))) or NOTHING))
+
+
+def _branches(ordered: list[bytes]) -> bytes:
+    """Shares prefixes: a flat list of a thousand reserved tokens is slow to compile and to try."""
+    if len(ordered) <= 1:
+        return b"".join(map(re.escape, ordered))
+    shared = next((i for i, (a, b) in enumerate(zip(ordered[0], ordered[-1], strict=False)) if a != b), None)
+    prefix = ordered[0][:shared]
+    rests = [literal[len(prefix) :] for literal in ordered]
+    branches = [_branches(list(group)) for _, group in groupby(rests, key=lambda rest: rest[:1])]
+    # The empty rest sorts first, and must be tried last.
+    return b"%b(?:%b)" % (re.escape(prefix), b"|".join(reversed(branches)))
+
+
+def find_first(pattern: re.Pattern[bytes], source: bytes, byte_start: int = 0) -> re.Match[bytes] | None:
+    """`pattern.search` for short matches, in slices so that other threads get their turn."""
+    for slice_start in range(byte_start, len(source), SLICE_BYTES):
+        checkpoint()
+        slice_end = slice_start + SLICE_BYTES
+        match = pattern.search(source, slice_start, slice_end + LONGEST_LITERAL_BYTES)
+        if match and match.start() < slice_end:
+            return match
+    return None

@@ -1,0 +1,82 @@
+"""What a family provides: a `Blueprint` for its files, and from that a `Pipeline` for any settings."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from engine.alignment.rewrite import Rewrite
+from engine.alignment.tokens import Tokens
+from engine.arrays import Ids, Offsets
+from engine.encoding import Encoding, Note
+from engine.options import Option, Settings
+from engine.vocabulary import Vocabulary
+
+Encoder = Callable[[bytes], Tokens]
+BatchEncoder = Callable[[Sequence[bytes]], tuple[Ids, Offsets]]
+"""Gives the ids of many texts end to end, and the boundaries between the texts."""
+
+
+class ChatFormat(Enum):
+    TEMPLATE = auto()
+    MISTRAL = auto()
+    TAONET = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    vocabulary: Vocabulary
+    roles: Mapping[str, int]
+    """As the files declare them: "BOS", "EOS", "PAD", "UNK", "MASK" and any others."""
+    encode: Encoder
+    """One call of the reference on valid UTF-8, less `before` and `after`."""
+    decode: Callable[[Ids], str]
+    before: tuple[int, ...] = ()
+    after: tuple[int, ...] = ()
+
+    cuts: re.Pattern[bytes] | None = None
+    """Where a block of a long text may begin. None if only one call on the whole is exact."""
+    breaks: Callable[[bytes], Sequence[int]] | None = None
+    """The byte offsets at which the reference itself cuts a text."""
+    encode_bulk: Encoder | None = None
+    """Equal to `encode` and much faster, but slow to start."""
+    encode_batch: BatchEncoder | None = None
+    """The ids of `encode` for many texts, each too short for `breaks`."""
+
+    corrected_roles: Mapping[str, int] = field(default_factory=dict)
+    pads_left: bool = False
+    notes: tuple[Note, ...] = ()
+    review: Callable[[Encoding], Sequence[Note]] | None = None
+    """What this family has to say about one text."""
+    rewrite: Callable[[bytes], Rewrite] | None = None
+    """What `encode` does to a text before `model` sees it."""
+    model: object = None
+    """The wrapper from `engine.libraries` that does the splitting, for analyses that look inside."""
+
+
+@dataclass(frozen=True)
+class NewToken:
+    text: str
+    special: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Blueprint:
+    family: str
+    algorithm: str
+    library: str
+    """The name and version of what makes the ids."""
+    options: tuple[Option, ...]
+    build: Callable[[Settings], Pipeline]
+    """Runs again for every change of settings, so it keeps what is costly."""
+    native_files: Callable[[Settings], Mapping[str, bytes]] | None
+    """What saving writes, by file name. None if this family is not saved."""
+    revise: Callable[[tuple[Option, ...]], tuple[Option, ...]] | None = None
+    """Updates the choices and states of options that depend on others."""
+    extend: "Callable[[Sequence[NewToken]], Blueprint] | None" = None
+    max_length: int | None = None
+    chat_format: ChatFormat = ChatFormat.TEMPLATE
+    chat_templates: Mapping[str, str] = field(default_factory=dict)
+    """By name. The usual one is "default"."""
+    sentence_level: bool = False
+    """The model takes one sentence at a time, so a text of several lines is a batch."""

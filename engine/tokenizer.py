@@ -1,0 +1,167 @@
+"""A loaded tokenizer with its options."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from threading import Event
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine import jobs, utf8
+from engine.alignment.blocks import encode_text
+from engine.alignment.tokens import Tokens
+from engine.arrays import Ids, Offsets, boundaries_of
+from engine.encoding import Encoding, Note
+from engine.errors import InspectorError
+from engine.files import Files
+from engine.literals import any_of, find_first
+from engine.options import Option, Settings, choose_all
+from engine.pipeline import Blueprint, NewToken, Pipeline
+from engine.vocabulary import UnknownId, Vocabulary
+
+MAX_TEXT_BYTES = 1 << 30
+"""Spans have 32 bits, and must hold a text after it has grown in a rewrite."""
+PREVIEW_BYTES = 16_000
+PREVIEWED_FROM_BYTES = 200_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tokenizer:
+    """Immutable, so threads share it freely."""
+
+    files: Files
+    blueprint: Blueprint
+    options: tuple[Option, ...]
+    reading: str = ""
+    readings: tuple[str, ...] = ()
+    """Every way to read the same folder, `reading` among them."""
+
+    def __repr__(self) -> str:
+        return f"<Tokenizer {self.name}, read by {self.blueprint.library}>"
+
+    @property
+    def name(self) -> str:
+        return self.files.name
+
+    @property
+    def source(self) -> str:
+        """What `load` takes to open this tokenizer again."""
+        return self.files.source
+
+    @property
+    def settings(self) -> Settings:
+        return {option.name: option.value for option in self.options}
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        """Built on first use, which keeps `with_options` cheap."""
+        return self.blueprint.build(self.settings)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.pipeline.vocabulary
+
+    @property
+    def roles(self) -> Mapping[str, int]:
+        """Ids by role, after any corrections. `pipeline.roles` has them as declared."""
+        return {**self.pipeline.roles, **self.pipeline.corrected_roles}
+
+    def with_options(self, **values: object) -> "Tokenizer":
+        options = choose_all(self.options, values)
+        if self.blueprint.revise:
+            options = self.blueprint.revise(options)
+        for option in options:
+            option.validate()
+        return self if options == self.options else replace(self, options=options)
+
+    def with_added_tokens(self, texts: Iterable[str], *, special: bool = False) -> "Tokenizer":
+        if not self.blueprint.extend:
+            raise InspectorError(f"Tokens cannot be added to a {self.blueprint.family} tokenizer.")
+        tokens = [NewToken(text, special) for text in texts]
+        if not all(utf8.as_utf8(token.text) for token in tokens):
+            raise InspectorError("A token cannot be empty.")
+        return replace(self, blueprint=self.blueprint.extend(tokens))
+
+    def encode(
+        self,
+        text: str | bytes,
+        *,
+        progress: jobs.Progress | None = None,
+        cancel: Event | None = None,
+        preview: Callable[[Encoding], object] | None = None,
+        previous: Encoding | None = None,
+    ) -> Encoding:
+        """Tokenize a string, or its UTF-8.
+
+        `preview` gets the beginning of a long text before the rest is done. With `previous`, the
+        encoding of the text before an edit, only what the edit touched is encoded again.
+        """
+        with jobs.job(progress, cancel):
+            source = utf8.as_utf8(text)
+            if len(source) > MAX_TEXT_BYTES:
+                raise InspectorError("The text is over 1 GiB. Split it, or count its tokens as a corpus.")
+            if previous and previous.made_by is not self.pipeline:
+                previous = None
+            if preview and not previous and len(source) >= PREVIEWED_FROM_BYTES:
+                preview(self._beginning_of(source))
+            return self._encoding(source, encode_text(self.pipeline, source, previous))
+
+    def encode_ids(self, texts: Sequence[bytes]) -> tuple[Ids, Offsets]:
+        """The ids of many UTF-8 texts end to end, and the boundaries between the texts. No spans."""
+        pipeline = self.pipeline
+        if not pipeline.encode_batch or max(map(len, texts), default=0) > PREVIEW_BYTES:
+            with jobs.job(jobs.unreported):
+                rows = [self.encode(text).ids for text in texts]
+            return np.concatenate([np.empty(0, np.int32), *rows]), boundaries_of(
+                np.array(list(map(len, rows)))
+            )
+        ids, boundaries = pipeline.encode_batch(texts)
+        frame = pipeline.before + pipeline.after
+        if not frame:
+            return ids, boundaries
+        edges = np.column_stack([boundaries[:-1], boundaries[1:]])
+        places = np.repeat(edges, [len(pipeline.before), len(pipeline.after)], axis=1).ravel()
+        return np.insert(ids, places, np.tile(frame, len(texts))), boundaries_of(
+            np.diff(boundaries) + len(frame)
+        )
+
+    def decode(self, ids: ArrayLike, *, skip_special: bool = False) -> str:
+        array = np.asarray(ids)
+        if array.ndim != 1 or (len(array) and array.dtype.kind not in "iu"):
+            raise InspectorError("Ids must be one flat list of whole numbers.")
+        if len(strays := array[~self.vocabulary.holds(array)]):
+            raise UnknownId(int(strays[0]), len(self.vocabulary))
+        checked = array.astype(np.int32, copy=False)
+        return self.pipeline.decode(
+            checked[~self.vocabulary.is_special[checked]] if skip_special else checked
+        )
+
+    def review(self, encoding: Encoding) -> tuple[Note, ...]:
+        """What the user should know about this tokenizer on that text."""
+        own = self.pipeline.review(encoding) if self.pipeline.review else ()
+        return (*encoding.notes, *own, *self._unparsed_special(encoding), *self.pipeline.notes)
+
+    def _beginning_of(self, source: bytes) -> Encoding:
+        beginning = source[: utf8.character_start(source, PREVIEW_BYTES)]
+        tokens = encode_text(replace(self.pipeline, after=()), beginning)
+        return replace(self._encoding(beginning, tokens), provisional=True, made_by=None)
+
+    def _encoding(self, source: bytes, tokens: Tokens) -> Encoding:
+        return Encoding(source, *tokens.columns, self.vocabulary, tokens.aligned, made_by=self.pipeline)
+
+    def _unparsed_special(self, encoding: Encoding) -> list[Note]:
+        switch = next(option for option in self.options if option.name == "parse_special")
+        if switch.value or not switch.enabled:
+            return []
+        match = find_first(self._special_spellings, encoding.source)
+        if not match or len(tokens := encoding.tokens_in(*match.span())) < 2:
+            return []
+        message = f"The text spells the special token {match[0].decode()}, which is encoded as ordinary text."
+        return [Note(message, tokens, {"parse_special": True}, switch.label)]
+
+    @cached_property
+    def _special_spellings(self) -> re.Pattern[bytes]:
+        vocabulary = self.vocabulary
+        return any_of(frozenset(vocabulary.spellings[token_id] for token_id in vocabulary.special_ids))

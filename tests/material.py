@@ -1,0 +1,48 @@
+"""Real tokenizers, texts and reference environments. A test skips where its material is missing."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import engine
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def shared(relative):
+    if not (SHARED / relative).exists():
+        pytest.skip(f"needs ../shared/{relative}")
+    return SHARED / relative
+
+
+@cache
+def shared_tokenizer(name):
+    return engine.load(shared(f"tokenizers/{name}"))
+
+
+@cache
+def hub_tokenizer(hub_id):
+    """Skips if the Hub cannot be reached; any other failure to load is a failure."""
+    from huggingface_hub import errors, hf_hub_download
+
+    try:
+        hf_hub_download(hub_id, "config.json")
+    except (errors.LocalEntryNotFoundError, errors.HfHubHTTPError):
+        pytest.skip(f"needs {hub_id} from the Hub")
+    return engine.load(hub_id)
+
+
+@cache
+def joined_texts():
+    paths = sorted(shared("texts").rglob("*.txt"))
+    return "".join(path.read_bytes().decode("utf-8-sig") for path in paths)
+
+
+def reference_python(name):
+    """The interpreter of a reference's own environment, which .ci/references makes."""
+    folder = Path(os.environ.get("TOKINSPECT_REFERENCES", Path(__file__).parents[1] / ".references"))
+    if not (python := folder / name / "bin" / "python").exists():
+        pytest.skip(f"needs the {name} environment: run .ci/references")
+    return python
