@@ -1,0 +1,1 @@
+"""The window. It holds no tokenizer logic and names no family."""

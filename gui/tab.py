@@ -1,0 +1,34 @@
+"""What the main window needs from a tab."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QWidget
+
+from gui.actions import Action
+from gui.state import State
+
+
+class Tab(QWidget):
+    """A tab observes the state, and never another tab. All but the first are built when first shown."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.state = state
+
+    def declared_actions(self) -> Sequence[Action]:
+        return ()
+
+    def reveal(self, subject: object) -> None:
+        """Show what another tab asked for through `State.asked`."""
+
+    def take_drop(self, paths: Sequence[Path]) -> bool:
+        """Files were dropped or opened while this tab was in front. True if it has taken them."""
+        return False
+
+    def save_layout(self, settings: QSettings) -> None:
+        pass
+
+    def restore_layout(self, settings: QSettings) -> None:
+        pass
