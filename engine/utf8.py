@@ -16,8 +16,9 @@ def as_utf8(text: str | bytes) -> bytes:
         if isinstance(text, str):
             return text.encode()
     except UnicodeEncodeError as error:
+        code_point = ord(error.object[error.start])
         raise InspectorError(
-            f"Character {error.start:,} of the text is a lone surrogate, U+{ord(error.object[error.start]):04X}: "
+            f"Character {error.start:,} of the text is a lone surrogate, U+{code_point:04X}: "
             "half of a character, which UTF-8 cannot hold. Remove it, or restore its other half."
         ) from None
     if (byte_offset := first_invalid_byte(text)) is not None:
