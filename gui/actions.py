@@ -23,6 +23,16 @@ class Action:
     text: str
     run: Callable[[], object]
     shortcut: str | QKeySequence.StandardKey = ""
+    """As Qt spells it. Alternatives are separated by "; "."""
     checked: Callable[[], bool] | None = None
     enabled: Callable[[], bool] | None = None
     toolbar_text: str = ""
+    """If given, the action also has a button in the toolbar."""
+
+    @property
+    def is_enabled(self) -> bool:
+        return self.enabled is None or self.enabled()
+
+    def trigger(self) -> None:
+        if self.is_enabled:
+            self.run()

@@ -1,0 +1,1 @@
+"""Everything around the tabs: menus, toolbar, banners, status bar, opening files and settings."""

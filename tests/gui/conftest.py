@@ -1,0 +1,99 @@
+"""Fixtures that drive the real window. Every test here fails if it leaks a thread or a widget."""
+
+import gc
+
+import pytest
+from PySide6.QtCore import QEvent, QMimeData, Qt, QThread, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMenu
+from shiboken6 import isValid
+
+import resources
+from engine.inputs import Text
+from gui.main_window import MainWindow
+from gui.shell.settings import open_settings
+from gui.state import State
+
+PATIENCE_MS = 30_000
+
+
+def leftovers():
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    return {widget for widget in QApplication.topLevelWidgets() if widget.parent() is None}
+
+
+@pytest.fixture(autouse=True)
+def no_leaks(qapp):
+    before = leftovers()
+    yield
+    if leftovers() - before:
+        gc.collect()
+    tooltips = {widget for widget in leftovers() if widget.windowType() == Qt.WindowType.ToolTip}
+    assert not leftovers() - before - tooltips, "widgets outlived the test"
+    threads = [each for each in gc.get_objects() if issubclass(type(each), QThread) and isValid(each)]
+    assert not [each for each in threads if each.isRunning() and each is not qapp.thread()]
+
+
+@pytest.fixture
+def settle(qtbot):
+    """`settle(state)` waits until its workers have nothing left to do."""
+    return lambda state: qtbot.waitUntil(lambda: not state.workers.running, timeout=PATIENCE_MS)
+
+
+@pytest.fixture
+def make_window(qtbot, tmp_path):
+    """Makes windows with no tokenizer and no text. They share their settings, as launches do."""
+    windows = []
+
+    def make():
+        windows.append(window := MainWindow(State(), open_settings(tmp_path / "settings")))
+        window.resize(1024, 700)
+        with qtbot.waitActive(window):
+            window.show()
+            window.activateWindow()
+        return window
+
+    yield make
+    for window in windows:
+        window.close()
+        window.deleteLater()
+
+
+@pytest.fixture
+def window(make_window, mistral, settle):
+    """The window, showing the sample text in the built-in tokenizer. See `window.state` and `window.tabs`."""
+    window = make_window()
+    window.state.set_text(Text((resources.FOLDER / "sample.txt").read_bytes()))
+    window.state.open_tokenizer(lambda: mistral, "Loading")
+    settle(window.state)
+    return window
+
+
+@pytest.fixture
+def drop(window, settle):
+    """`drop(*paths, on=widget)` drags files onto the window, and waits for what that starts."""
+
+    def drop(*paths, on=window):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        point = on.mapTo(window, on.rect().center())
+        details = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        for kind in QDragEnterEvent, QDragMoveEvent, QDropEvent:
+            QApplication.sendEvent(window.windowHandle(), kind(point, *details))
+        settle(window.state)
+
+    return drop
+
+
+@pytest.fixture
+def choose(window):
+    """`choose("Open…")` picks the menu item with that text, less its "&"."""
+
+    def choose(text):
+        for menu in window.menuBar().findChildren(QMenu):
+            for item in menu.actions():
+                if item.text().replace("&", "") == text:
+                    return item.trigger()
+        pytest.fail(f"No menu has {text!r}.")
+
+    return choose
