@@ -1,6 +1,7 @@
 """Fixtures that drive the real window. Every test here fails if it leaks a thread or a widget."""
 
 import gc
+import warnings
 
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, Qt, QThread, QUrl
@@ -19,19 +20,20 @@ PATIENCE_MS = 30_000
 
 def leftovers():
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    return {widget for widget in QApplication.topLevelWidgets() if widget.parent() is None}
+    windows = (widget for widget in QApplication.topLevelWidgets() if widget.parent() is None)
+    return {id(window) for window in windows if window.windowType() != Qt.WindowType.ToolTip}
 
 
 @pytest.fixture(autouse=True)
-def no_leaks(qapp):
+def no_leaks(qapp, monkeypatch):
+    threads, start = [], QThread.start
+    monkeypatch.setattr(QThread, "start", lambda thread: (threads.append(thread), start(thread)))
     before = leftovers()
     yield
+    assert not [thread for thread in threads if isValid(thread) and thread.isRunning()], "threads leaked"
     if leftovers() - before:
         gc.collect()
-    tooltips = {widget for widget in leftovers() if widget.windowType() == Qt.WindowType.ToolTip}
-    assert not leftovers() - before - tooltips, "widgets outlived the test"
-    threads = [each for each in gc.get_objects() if issubclass(type(each), QThread) and isValid(each)]
-    assert not [each for each in threads if each.isRunning() and each is not qapp.thread()]
+    assert not leftovers() - before, "widgets leaked"
 
 
 @pytest.fixture
@@ -79,7 +81,9 @@ def drop(window, settle):
         point = on.mapTo(window, on.rect().center())
         details = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
         for kind in QDragEnterEvent, QDragMoveEvent, QDropEvent:
-            QApplication.sendEvent(window.windowHandle(), kind(point, *details))
+            # Qt 6.12 deprecates whole coordinates here, and older versions take nothing else.
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                QApplication.sendEvent(window.windowHandle(), kind(point, *details))
         settle(window.state)
 
     return drop
