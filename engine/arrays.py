@@ -1,5 +1,6 @@
 """Names for the NumPy arrays that the engine passes around."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,13 @@ def boundaries_of(lengths: Integers) -> Offsets:
     boundaries = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=boundaries[1:])
     return boundaries
+
+
+def flattened(rows: Sequence[Ids]) -> tuple[Ids, Offsets]:
+    """The rows end to end, and the boundaries between them."""
+    return np.concatenate([np.empty(0, np.int32), *rows]), boundaries_of(
+        np.fromiter(map(len, rows), np.int32)
+    )
 
 
 def count_below(ascending: Integers, limit: int) -> int:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from engine import jobs, utf8
 from engine.alignment.blocks import encode_text
 from engine.alignment.tokens import Tokens
-from engine.arrays import Ids, Offsets, boundaries_of
+from engine.arrays import Ids, Offsets, boundaries_of, flattened
 from engine.encoding import Encoding, Note
 from engine.errors import InspectorError
 from engine.files import Files
@@ -68,6 +68,11 @@ class Tokenizer:
         """Ids by role, after any corrections. `pipeline.roles` has them as declared."""
         return {**self.pipeline.roles, **self.pipeline.corrected_roles}
 
+    def prepared(self) -> "Tokenizer":
+        """This tokenizer, once all that it builds on first use is built, so that no later look waits."""
+        _ = self.vocabulary.scores
+        return self
+
     def with_options(self, **values: object) -> "Tokenizer":
         options = choose_all(self.options, values)
         if self.blueprint.revise:
@@ -113,10 +118,7 @@ class Tokenizer:
         pipeline = self.pipeline
         if not pipeline.encode_batch or max(map(len, texts), default=0) > PREVIEW_BYTES:
             with jobs.job(jobs.unreported):
-                rows = [self.encode(text).ids for text in texts]
-            return np.concatenate([np.empty(0, np.int32), *rows]), boundaries_of(
-                np.array(list(map(len, rows)))
-            )
+                return flattened([self.encode(text).ids for text in texts])
         ids, boundaries = pipeline.encode_batch(texts)
         frame = pipeline.before + pipeline.after
         if not frame:

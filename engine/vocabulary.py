@@ -1,10 +1,10 @@
 """What each id stands for."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from engine.errors import InspectorError
 
 MAX_SIZE = 4_000_000
 SPELLED_AT_ONCE = 1 << 17
+Scores = NDArray[np.floating]
 
 
 class Kind(StrEnum):
@@ -64,13 +65,12 @@ class Vocabulary:
         special: Collection[int] = (),
         added: Collection[int] = (),
         byte_fallback: Collection[int] = (),
-        scores: NDArray[np.floating] | None = None,
+        scores: Scores | Callable[[], Scores] | None = None,
         score_name: str = "score",
     ) -> None:
         self.pieces = pieces
         self.spellings = spellings
-        self.scores = scores
-        """NaN for a token that has none."""
+        self._scores = scores
         self.score_name = score_name
         self.special_ids = frozenset((*special, *unknown))
         self.is_special: Flags = np.zeros(len(pieces), np.bool_)
@@ -92,6 +92,11 @@ class Vocabulary:
             (Kind.UNKNOWN, unknown),
         ):
             self.kinds[list(ids)] = kind.code
+
+    @cached_property
+    def scores(self) -> Scores | None:
+        """NaN for a token that has none."""
+        return self._scores() if callable(self._scores) else self._scores
 
     def __len__(self) -> int:
         return len(self.pieces)
@@ -160,13 +165,14 @@ WHITESPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join
 """Unicode's White_Space. `str.isspace` also accepts four control characters."""
 
 
-def pieces_by_id(ids: Mapping[str, object], origin: str) -> list[str]:
+def pieces_by_id(ids: Mapping[str, Any], origin: str) -> list[str]:
     """A `{piece: id}` map from the file `origin` as a list, with an empty string for each hole."""
-    pieces: dict[int, str] = {}
     for piece, token_id in ids.items():
         if type(token_id) is not int or not 0 <= token_id < MAX_SIZE:
             raise InspectorError(
                 f"{origin} gives {piece!r} the id {token_id!r}. An id is a whole number below {MAX_SIZE:,}."
             )
+    pieces = [""] * (max(ids.values(), default=-1) + 1)
+    for piece, token_id in ids.items():
         pieces[token_id] = piece
-    return [pieces.get(token_id, "") for token_id in range(max(pieces, default=-1) + 1)]
+    return pieces

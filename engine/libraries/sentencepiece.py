@@ -11,7 +11,7 @@ import numpy as np
 from engine.alignment.blocks import AT_WORD_ENDS
 from engine.alignment.matching import Matcher
 from engine.alignment.tokens import Tokens
-from engine.arrays import Ids, Integers, Offsets, boundaries_of
+from engine.arrays import Ids, Integers, Offsets, boundaries_of, flattened
 from engine.errors import library_errors
 from engine.vocabulary import Vocabulary
 
@@ -42,6 +42,7 @@ class SentencePieceModel:
             self.processor: Any = sentencepiece.SentencePieceProcessor(model_proto=data)
             self.proto = parse_model(data)
             self.pieces: list[str] = self.processor.id_to_piece(list(range(len(self.processor))))
+        self.origin = origin
         self.library = f"sentencepiece {sentencepiece.__version__}"
         self.algorithm = ALGORITHMS[self.proto.trainer_spec.model_type]
         self.unknown_id: int = self.processor.unk_id()
@@ -58,19 +59,27 @@ class SentencePieceModel:
         self._lengths = np.fromiter(map(len, self.spellings), np.int32, len(self.spellings))
         self._matcher = Matcher(lambda text: self.processor.normalize(text).replace(SPACE, " "))
 
-    def ids_of_type(self, piece_type: int) -> list[int]:
-        return list(np.flatnonzero(self.types == piece_type).tolist())
+    def ids_of_type(self, piece_type: int, first_id: int = 0) -> list[int]:
+        return list((first_id + np.flatnonzero(self.types == piece_type)).tolist())
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
+        return self.vocabulary_of(self.pieces, self.spellings)
+
+    def vocabulary_of(
+        self, pieces: list[str], spellings: list[bytes], *, special: Sequence[int] = (), first_id: int = 0
+    ) -> Vocabulary:
+        """A vocabulary with more tokens than the model, whose pieces have the ids from `first_id` on."""
+        scores = np.full(len(pieces), np.nan, np.float32)
+        scores[first_id : first_id + len(self.scores)] = self.scores
         return Vocabulary(
-            self.pieces,
-            self.spellings,
-            unknown=[self.unknown_id],
-            special=self.ids_of_type(CONTROL),
-            added=self.ids_of_type(USER_DEFINED),
-            byte_fallback=self.ids_of_type(BYTE),
-            scores=self.scores,
+            pieces,
+            spellings,
+            unknown=[first_id + self.unknown_id],
+            special=[*self.ids_of_type(CONTROL, first_id), *special],
+            added=self.ids_of_type(USER_DEFINED, first_id),
+            byte_fallback=self.ids_of_type(BYTE, first_id),
+            scores=scores,
         )
 
     @property
@@ -110,8 +119,7 @@ class SentencePieceModel:
         return ids, lengths, spelled
 
     def encode_batch(self, texts: Sequence[bytes]) -> tuple[Ids, Offsets]:
-        rows = self.processor.encode(list(texts), return_type="numpy", num_threads=1)
-        return np.concatenate([np.empty(0, np.int32), *rows]), boundaries_of(np.array(list(map(len, rows))))
+        return flattened(self.processor.encode(list(texts), return_type="numpy", num_threads=1))
 
     def decode(self, ids: Ids) -> str:
         return str(self.processor.decode(ids.tolist()))

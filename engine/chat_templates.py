@@ -1,0 +1,37 @@
+"""Finding a folder's chat templates."""
+
+from engine.errors import InspectorError
+from engine.files import Files
+
+DEFAULT = "default"
+NAMED_FOLDER = "additional_chat_templates"
+
+
+def read_templates(files: Files) -> dict[str, str]:
+    """By name. As in transformers, template files win over the configuration."""
+    named = sorted((files.folder / NAMED_FOLDER).glob("*.jinja"))
+    names = {DEFAULT: "chat_template.jinja"} | {path.stem: f"{NAMED_FOLDER}/{path.name}" for path in named}
+    from_files = {name: _template_text(files, file) for name, file in names.items() if files.has(file)}
+    return (
+        from_files or _configured(files, "tokenizer_config.json") or _configured(files, "chat_template.json")
+    )
+
+
+def _template_text(files: Files, name: str) -> str:
+    try:
+        # transformers opens the file in text mode, so a model never gets its carriage returns.
+        return files.read(name).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError:
+        raise InspectorError(f"{files.folder / name} is not UTF-8. Save it as UTF-8.") from None
+
+
+def _configured(files: Files, name: str) -> dict[str, str]:
+    match files.json(name).get("chat_template"):
+        case str(template):
+            return {DEFAULT: template}
+        case list(entries):
+            named = (entry for entry in entries if isinstance(entry, dict))
+            return {str(entry.get("name")): str(entry.get("template")) for entry in named}
+        case dict(templates):
+            return {name: str(template) for name, template in templates.items()}
+    return {}

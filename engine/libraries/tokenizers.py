@@ -1,0 +1,227 @@
+"""A Hugging Face `tokenizers` pipeline, with spans."""
+
+import codecs
+import json
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from engine import utf8
+from engine.alignment.blocks import AT_SPACES, AT_WORD_ENDS, OVERLAP_BYTES
+from engine.alignment.matching import Matcher
+from engine.alignment.rewrite import Rewrite
+from engine.alignment.tokens import Tokens
+from engine.arrays import Ids, Offsets, boundaries_of
+from engine.errors import library_errors
+from engine.libraries import byte_level
+from engine.libraries.tokenizers_stages import BYTE_PIECE, Stages
+from engine.vocabulary import Scores, Vocabulary, pieces_by_id
+
+PLACEHOLDER_ID = 2**31 - 1
+"""Stands for the text when the post-processor is asked what it adds."""
+
+
+class TokenizersModel:
+    def __init__(self, document: bytes, origin: str) -> None:
+        import tokenizers
+
+        self.document, self.origin = document.removeprefix(codecs.BOM_UTF8), origin
+        self.library = f"tokenizers {tokenizers.__version__}"
+        self.backend = self._load()
+        self.stages = Stages.of(self.backend)
+        self.truncation: dict[str, Any] | None = self.backend.truncation
+        self.padding: dict[str, Any] | None = self.backend.padding
+        self.dropout: float | None = getattr(self.backend.model, "dropout", None)
+        self.post_processor: Any = self.backend.post_processor
+        self.added_tokens: dict[int, Any] = self.backend.get_added_tokens_decoder()
+        _strip_for_inspection(self.backend)
+
+        self.algorithm = type(self.backend.model).__name__
+        self.declared_unknown_id: int | None = None
+        self.unknown_id: int | None = None
+        """Set only if the model may really emit it."""
+        self.vocabulary = self._vocabulary()
+        self._matcher = Matcher(self._normalize, drops_bytes=self.stages.is_byte_level)
+        # Such a pipeline can lose text but never change or add any, so equal length proves equal text.
+        self._only_splits = self.stages.is_byte_level and not (
+            self.stages.normalizers or self.stages.adds_prefix or self._word_suffix or self._added_over_pieces
+        )
+
+    @cached_property
+    def frame(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The ids that the post-processor puts before and after a text."""
+        from tokenizers import Encoding
+
+        if self.post_processor is None:
+            return (), ()
+        text = Encoding()
+        text.pad(1, pad_id=PLACEHOLDER_ID)
+        with library_errors(f"The post-processor of {self.origin} fails"):
+            ids = self.post_processor.process(text).ids
+            place = ids.index(PLACEHOLDER_ID)
+        return tuple(ids[:place]), tuple(ids[place + 1 :])
+
+    @property
+    def cuts(self) -> re.Pattern[bytes] | None:
+        longest_added = max((len(token.content.encode()) for token in self.added_tokens.values()), default=0)
+        counts_from_start = any(stage["type"] == "FixedLength" for stage in self.stages.pre_tokenizers)
+        if counts_from_start or longest_added > OVERLAP_BYTES // 4:
+            return None
+        if self.algorithm == "Unigram":
+            return AT_SPACES if self.stages.splits_at_spaces else None
+        return AT_WORD_ENDS
+
+    def encode(self, source: bytes, parse_special: bool = True) -> Tokens:
+        backend, text = self._backend(parse_special), source.decode()
+        # The batch calls release the GIL; encode() would freeze the window.
+        call = backend.encode_batch_fast if self.unknown_id is None else backend.encode_batch
+        with library_errors(f"{self.library} cannot encode this text"):
+            (encoded,) = call([text], add_special_tokens=False)
+        ids = np.array(encoded.ids, np.int32)
+        unknown = np.flatnonzero(ids == self.unknown_id).tolist() if self.unknown_id is not None else []
+        tokens = self.align(
+            source, ids, dict(zip(unknown, self._unknown_texts(encoded, text, unknown), strict=True))
+        )
+        return self._from_offsets(source, backend) if tokens is None else tokens
+
+    def align(self, source: bytes, ids: Ids, unknown: dict[int, bytes] | None = None) -> Tokens | None:
+        """Spans for `ids`, given the text of each unknown token by its index."""
+        lengths = self.vocabulary.lengths.take(ids)
+        if self._only_splits and not unknown and lengths.sum() == len(source):
+            return Tokens.end_to_end(ids, lengths)
+        spelled = self.vocabulary.spell(ids)
+        if unknown:
+            places, boundaries = np.array(list(unknown)), boundaries_of(lengths)
+            stretches = boundaries[places].tolist(), boundaries[places + 1].tolist(), unknown.values()
+            spelled = Rewrite(spelled).replace(zip(*stretches, strict=True)).text
+            lengths[places] = list(map(len, unknown.values()))
+        return self._matcher.align(source, ids, lengths, spelled)
+
+    def encode_batch(self, texts: Sequence[bytes], parse_special: bool = True) -> tuple[Ids, Offsets]:
+        with library_errors(f"{self.library} cannot encode this text"):
+            encoded = self._backend(parse_special).encode_batch_fast(
+                [text.decode() for text in texts], add_special_tokens=False
+            )
+        boundaries = boundaries_of(np.fromiter(map(len, encoded), np.int32))
+        return np.fromiter(
+            chain.from_iterable(row.ids for row in encoded), np.int32, boundaries[-1]
+        ), boundaries
+
+    def decode(self, ids: Ids) -> str:
+        if [stage["type"] for stage in self.stages.decoders] == ["ByteLevel"]:
+            # The library's decoder would read added tokens in the byte alphabet.
+            return self.vocabulary.spell(ids).decode(errors="replace")
+        return str(self.backend.decode_batch([ids.tolist()], skip_special_tokens=False)[0])
+
+    def _load(self) -> Any:
+        import tokenizers
+
+        with library_errors(f"{self.origin} is not a whole tokenizer.json"):
+            return tokenizers.Tokenizer.from_buffer(self.document)
+
+    def _backend(self, parse_special: bool) -> Any:
+        return self.backend if parse_special else self._literal_backend
+
+    @cached_property
+    def _literal_backend(self) -> Any:
+        """A second one, since the switch is state that threads could not share."""
+        backend = self._load()
+        _strip_for_inspection(backend)
+        backend.encode_special_tokens = True
+        return backend
+
+    def _vocabulary(self) -> Vocabulary:
+        model = self.backend.model
+        scores: Any = self._merge_ranks if self.algorithm == "BPE" else None
+        if self.algorithm == "Unigram":
+            # The library's Unigram shows neither its scores nor its unknown id.
+            stored = json.loads(self.document)["model"]
+            pieces, scores = [entry[0] for entry in stored["vocab"]], [entry[1] for entry in stored["vocab"]]
+            unknown_id, falls_back = stored.get("unk_id"), stored.get("byte_fallback")
+        else:
+            pieces = pieces_by_id(self.backend.get_vocab(with_added_tokens=False), self.origin)
+            unknown_id = model.token_to_id(model.unk_token) if model.unk_token else None
+            falls_back = getattr(model, "byte_fallback", False)
+
+        self._word_prefix: str = getattr(model, "continuing_subword_prefix", None) or ""
+        self._word_suffix: str = getattr(model, "end_of_word_suffix", None) or ""
+        spellings = self.stages.spellings_of(pieces, self._word_prefix, self._word_suffix)
+        fallback_ids = (
+            [i for i, piece in enumerate(pieces) if BYTE_PIECE.fullmatch(piece)] if falls_back else []
+        )
+        for token_id in fallback_ids:
+            spellings[token_id] = bytes([int(pieces[token_id][1:-1], 16)])
+
+        holes = max(self.added_tokens, default=-1) + 1 - len(pieces)
+        pieces += [""] * holes
+        spellings += [b""] * holes
+        self._added_over_pieces = False
+        for token_id, token in self.added_tokens.items():
+            if token.special or self.stages.is_byte_level or not pieces[token_id]:
+                self._added_over_pieces |= spellings[token_id] not in (b"", token.content.encode())
+                pieces[token_id], spellings[token_id] = token.content, token.content.encode()
+
+        has_every_byte = self.stages.is_byte_level and None not in map(model.token_to_id, byte_level.ALPHABET)
+        unknown = [] if unknown_id is None or has_every_byte else [unknown_id]
+        self.declared_unknown_id = unknown_id
+        self.unknown_id = None if len(fallback_ids) == 256 or not unknown else unknown_id
+        return Vocabulary(
+            pieces,
+            spellings,
+            unknown=unknown,
+            special=[token_id for token_id, token in self.added_tokens.items() if token.special],
+            added=list(self.added_tokens),
+            byte_fallback=fallback_ids,
+            scores=np.array(scores + [np.nan] * holes) if isinstance(scores, list) else scores,
+            score_name="rank" if self.algorithm == "BPE" else "score",
+        )
+
+    @cached_property
+    def merges(self) -> list[tuple[str, str]]:
+        """A BPE model's merges, in order of rank."""
+        stored = json.loads(self.document)["model"]["merges"]
+        return [tuple(merge.split(" ") if isinstance(merge, str) else merge) for merge in stored]
+
+    def _merge_ranks(self) -> Scores:
+        """For each token, the rank of the first merge that makes it."""
+        ids = self.vocabulary.ids_by_piece
+        made = [ids.get(left + right[len(self._word_prefix) :], -1) for left, right in self.merges]
+        token_ids, first_ranks = np.unique(np.array(made, np.int64), return_index=True)
+        ranks = np.full(len(self.vocabulary), np.nan)
+        ranks[token_ids[token_ids >= 0]] = first_ranks[token_ids >= 0]
+        return ranks
+
+    def _normalize(self, text: str) -> str:
+        normalizer = self.backend.normalizer
+        normalized = text if normalizer is None else normalizer.normalize_str(text)
+        return str(normalized.replace(self.stages.space_marker, " "))
+
+    def _unknown_texts(self, encoded: Any, text: str, indices: list[int]) -> list[bytes]:
+        if indices and self.algorithm == "Unigram":
+            # Unigram reports the normalised text itself as the piece.
+            pieces = encoded.tokens
+            return self.stages.spellings_of([pieces[index] for index in indices], None, None)
+        return [text[slice(*encoded.token_to_chars(index))].encode() for index in indices]
+
+    def _from_offsets(self, source: bytes, backend: Any) -> Tokens:
+        """The library's own offsets, less their overlaps. They are whole characters, and so coarser."""
+        (encoded,) = backend.encode_batch([source.decode()], add_special_tokens=False)
+        starts, ends = utf8.byte_offsets(source, np.array(encoded.offsets, np.int64).reshape(-1, 2)).T
+        ends = np.maximum.accumulate(ends)
+        starts = np.clip(starts, np.append(0, ends[:-1])[: len(ends)], ends).astype(np.int32)
+        return Tokens(np.array(encoded.ids, np.int32), starts, ends, np.zeros(len(ends), np.bool_))
+
+
+def _strip_for_inspection(backend: Any) -> None:
+    """Switch off whatever would hide, pad, shuffle or tidy the tokens of the text itself."""
+    backend.no_truncation()
+    backend.no_padding()
+    backend.post_processor = None
+    if getattr(backend.model, "dropout", None):
+        backend.model.dropout = None
+    if getattr(backend.decoder, "cleanup", False):
+        backend.decoder.cleanup = False

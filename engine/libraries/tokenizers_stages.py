@@ -1,0 +1,82 @@
+"""What the stages of a `tokenizers` pipeline say about how its pieces are spelled and where it may be cut."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from engine.libraries import byte_level
+
+Stage = dict[str, Any]
+BYTE_PIECE = re.compile(r"<0x[0-9A-F]{2}>")
+SEQUENCE_KEYS = ("normalizers", "pretokenizers", "processors", "decoders")
+
+
+@dataclass(frozen=True)
+class Stages:
+    """Each stage's configuration, as in `tokenizer.json`, with sequences flattened."""
+
+    normalizers: tuple[Stage, ...]
+    pre_tokenizers: tuple[Stage, ...]
+    post_processors: tuple[Stage, ...]
+    decoders: tuple[Stage, ...]
+
+    @classmethod
+    def of(cls, backend: Any) -> "Stages":
+        parts = backend.normalizer, backend.pre_tokenizer, backend.post_processor, backend.decoder
+        return cls(
+            *(() if part is None else tuple(_flatten(json.loads(part.__getstate__()))) for part in parts)
+        )
+
+    @property
+    def is_byte_level(self) -> bool:
+        return any(stage["type"] == "ByteLevel" for stage in self.normalizers + self.pre_tokenizers)
+
+    @property
+    def space_marker(self) -> str:
+        """What stands for a space in a piece: usually `▁`."""
+        for stage in self.normalizers + self.pre_tokenizers:
+            if stage["type"] == "Metaspace":
+                return str(stage["replacement"])
+        for stage in self.normalizers:
+            if stage["type"] == "Replace" and stage["pattern"] == {"String": " "} and stage["content"]:
+                return str(stage["content"])
+        return " "
+
+    @property
+    def adds_prefix(self) -> bool:
+        return any(
+            stage.get("add_prefix_space") or stage["type"] == "Metaspace" for stage in self.pre_tokenizers
+        )
+
+    @property
+    def splits_at_spaces(self) -> bool:
+        return any(
+            stage["type"] in ("Whitespace", "WhitespaceSplit", "BertPreTokenizer")
+            or (stage["type"] == "Metaspace" and stage["split"])
+            or (stage["type"] == "ByteLevel" and stage["use_regex"])
+            for stage in self.pre_tokenizers
+        )
+
+    def spellings_of(self, pieces: Sequence[str], prefix: str | None, suffix: str | None) -> list[bytes]:
+        """`prefix` marks a piece that goes on with a word (`##`), and `suffix` one that ends it (`</w>`)."""
+        if prefix:
+            pieces = [piece.removeprefix(prefix) or piece for piece in pieces]
+        if suffix:
+            space = byte_level.piece_of(b" ") if self.is_byte_level else " "
+            pieces = [
+                piece.removesuffix(suffix) + space if piece.endswith(suffix) else piece for piece in pieces
+            ]
+        if self.is_byte_level:
+            return byte_level.spellings_of(pieces)
+        marker = self.space_marker
+        return [piece.replace(marker, " ").encode() for piece in pieces]
+
+
+def _flatten(stage: Stage) -> Iterator[Stage]:
+    if stage["type"] != "Sequence":
+        yield stage
+    for key in SEQUENCE_KEYS:
+        for inner in stage.get(key, ()):
+            yield from _flatten(inner)
