@@ -7,7 +7,7 @@ from typing import Protocol, cast
 from engine.files import Files
 from engine.pipeline import Blueprint
 
-FOLDER_FAMILIES = ("kimi", "taonet", "glm")
+FOLDER_FAMILIES = ("kimi", "taonet", "glm", "indictrans")
 """These claim a folder, and each of its tokenizer files, before any library sees them."""
 FILE_FAMILIES = ("sentencepiece", "tiktoken", "tekken", "tokenizer_json")
 """These read one file, each with its own library."""
