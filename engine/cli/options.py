@@ -1,0 +1,113 @@
+"""The options that commands share, each declared once beside the function that acts on it."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import engine
+from engine.cli import streams
+from engine.errors import ConsentNeeded, InspectorError
+from engine.export.atomic import refuse_to_replace
+from engine.export.formats import Format, format_of
+from engine.export.saving import own_files
+from engine.inputs import Text
+from engine.text_files import MAX_TEXT_FILE_BYTES, decode_text, read_text
+from engine.tokenizer import Tokenizer
+from engine.utf8 import as_utf8
+
+Source = Annotated[
+    str,
+    typer.Option("-t", "--tokenizer", metavar="SOURCE", help="A built-in, a file, a folder or a Hub id."),
+]
+Reading = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Another way to read the folder, such as tokenizer.json."),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Set an option of the tokenizer. May be repeated."),
+]
+Trust = Annotated[
+    bool, typer.Option("--trust-remote-code", help="Run the tokenizer's own Python code, if it needs that.")
+]
+InputFile = Annotated[
+    Path | None,
+    typer.Argument(metavar="FILE", readable=False, help="The file to read. - is standard input."),
+]
+Charset = Annotated[
+    str | None,
+    typer.Option("--encoding", metavar="NAME", help="The file's encoding. Detected if left out."),
+]
+Output = Annotated[
+    Path | None,
+    typer.Option("-o", "--output", metavar="FILE", readable=False, help="Write the result to this file."),
+]
+Force = Annotated[bool, typer.Option("--force", help="Overwrite what is there.")]
+
+
+def format_option(formats: Sequence[Format]) -> Any:
+    """For `Annotated[str | None, ...]`, whose value goes to `chosen_format`."""
+    return typer.Option(
+        "-f",
+        "--format",
+        metavar="|".join(formats),
+        help="If left out, the ending of the output file decides.",
+    )
+
+
+def chosen_format(
+    name: str | None, formats: Sequence[Format], output: Path | None, default: Format
+) -> Format:
+    if name and name.lower() not in formats:
+        raise InspectorError(f"{name!r} is not a format of this command. Its formats: {', '.join(formats)}.")
+    format = Format(name.lower()) if name else (output and format_of(output, formats)) or default
+    if format.is_binary and streams.goes_to_terminal(output):
+        raise InspectorError(f"The format {format} is not text. Name a file with -o.")
+    return format
+
+
+def open_tokenizer(
+    source: str, reading: str | None, settings: list[str] | None, trust: bool, output: Path | None = None
+) -> Tokenizer:
+    """`output` is the file that the command will write, which must not be one of the tokenizer's."""
+    values = {}
+    for setting in settings or ():
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise InspectorError(f"--set takes NAME=VALUE, as in add_special=false, and got {setting!r}.")
+        values[name.strip()] = value
+    try:
+        tokenizer = engine.load(source, reading=reading, trust_remote_code=trust)
+    except ConsentNeeded as error:
+        scripts = "".join(f"\n  {script}" for script in error.scripts)
+        raise InspectorError(f"{error}{scripts}\nIf you trust that code, add --trust-remote-code.") from None
+    if output:
+        refuse_to_replace(output, own_files(tokenizer))
+    return tokenizer.with_options(**values)
+
+
+def read_input(
+    file: Path | None, literal: str | None, literal_option: str, charset: str | None, output: Path | None
+) -> Text:
+    """The text of `file`, of standard input, or that came with `literal_option`."""
+    if literal is not None:
+        if file:
+            raise InspectorError(f"Give either a file or {literal_option}, not both.")
+        return Text(as_utf8(literal))
+    if file is None and sys.stdin.isatty():
+        raise InspectorError(f"There is nothing to read. Name a file, pipe one in, or use {literal_option}.")
+    if file is None or file == streams.STANDARD_STREAM:
+        data = sys.stdin.buffer.read(MAX_TEXT_FILE_BYTES + 1)
+        name, text = "Standard input", None if len(data) > MAX_TEXT_FILE_BYTES else decode_text(data, charset)
+    else:
+        if output:
+            refuse_to_replace(output, [file])
+        name, text = str(file), read_text(file, charset)
+    if text is None or text.truncated:
+        raise InspectorError(f"{name} is over {MAX_TEXT_FILE_BYTES // 10**6} MB. Split it into parts.")
+    if text.caveat:
+        streams.tell(f"Note: {text.caveat} --encoding chooses another encoding.")
+    return text

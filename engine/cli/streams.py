@@ -1,0 +1,80 @@
+"""Results go to standard output or a file. Notes, progress and errors go to standard error."""
+
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import monotonic
+
+from engine import jobs
+from engine.errors import InspectorError
+from engine.export.atomic import write_file
+from engine.export.escapes import without_controls
+
+STANDARD_STREAM = Path("-")
+QUIET_SECONDS = 0.5
+REDRAW_SECONDS = 0.1
+
+
+class ReaderGone(Exception):
+    """Whatever was reading standard output, such as `head`, has had enough."""
+
+
+def tolerate_any_terminal() -> None:
+    """A character that the terminal's encoding lacks is printed as an escape."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def goes_to_terminal(output: Path | None) -> bool:
+    return output in (None, STANDARD_STREAM) and sys.stdout.isatty()
+
+
+def deliver(chunks: Iterable[bytes], output: Path | None, force: bool) -> None:
+    """A file or a pipe gets these very bytes. A terminal gets them as text, in its own encoding."""
+    if output and output != STANDARD_STREAM:
+        write_file(output, chunks, overwrite=force)
+        return
+    try:
+        if sys.stdout.isatty():
+            _erase_progress()
+            with jobs.job(jobs.unreported):
+                sys.stdout.writelines(chunk.decode("utf-8-sig") for chunk in chunks)
+        else:
+            sys.stdout.buffer.writelines(chunks)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise ReaderGone from None
+    except OSError as error:
+        raise InspectorError(f"Standard output cannot be written: {error.strerror}.") from None
+
+
+def tell(message: str) -> None:
+    """Messages quote tokens and file names, so they are escaped too."""
+    _erase_progress()
+    print(without_controls(message, keep="\n"), file=sys.stderr)
+
+
+@contextmanager
+def progress_line() -> Iterator[None]:
+    """Shows how far slow work has come, if someone is watching."""
+    next_drawing = monotonic() + QUIET_SECONDS
+
+    def draw(done: int, total: int) -> None:
+        nonlocal next_drawing
+        if total and monotonic() >= next_drawing:
+            next_drawing = monotonic() + REDRAW_SECONDS
+            print(f"{done / total:4.0%}", end="\r", file=sys.stderr, flush=True)
+
+    try:
+        with jobs.job(draw if sys.stderr.isatty() else None):
+            yield
+    finally:
+        _erase_progress()
+
+
+def _erase_progress() -> None:
+    if sys.stderr.isatty():
+        print(" " * len("100%"), end="\r", file=sys.stderr, flush=True)
