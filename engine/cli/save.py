@@ -8,6 +8,7 @@ from engine.export.escapes import json_text, without_controls
 from engine.export.formats import Format
 from engine.export.saving import save
 from engine.loading.builtins import DEFAULT
+from engine.what_if import extended
 
 FORMATS = (Format.TEXT, Format.JSON)
 
@@ -31,10 +32,7 @@ def run(
     """Save the tokenizer in its family's own files, and list them."""
     chosen = options.chosen_format(format, FORMATS, None, Format.TEXT)
     tokenizer = options.open_tokenizer(source, reading, settings, trust)
-    if ordinary:
-        tokenizer = tokenizer.with_added_tokens(ordinary)
-    if special:
-        tokenizer = tokenizer.with_added_tokens(special, special=True)
+    tokenizer = extended(tokenizer, ordinary or (), special or ())
     paths = list(map(str, save(tokenizer, folder, prefix=prefix, overwrite=force)))
     listing = (
         json_text({"files": paths}) if chosen is Format.JSON else "\n".join(map(without_controls, paths))

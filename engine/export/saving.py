@@ -12,19 +12,14 @@ PREFIX = re.compile(r"(\w[\w.+-]{0,99})?")
 
 
 def native_files(tokenizer: Tokenizer, prefix: str = "") -> dict[str, bytes]:
-    """By name. A prefix is joined to each name with a hyphen, as transformers does it."""
+    """Their contents, by name."""
     blueprint = tokenizer.blueprint
     if not blueprint.native_files:
         raise InspectorError(
             f"A {blueprint.family} tokenizer has no files of its own to save. Export its vocabulary instead."
         )
-    if not PREFIX.fullmatch(prefix):
-        raise InspectorError(
-            f"{prefix!r} cannot be a prefix for file names. Use up to 100 letters, digits, dots and "
-            "hyphens, beginning with a letter or a digit."
-        )
     files = blueprint.native_files(tokenizer.settings)
-    return {_prefixed(name, prefix): data for name, data in files.items()}
+    return {prefixed(name, prefix): data for name, data in files.items()}
 
 
 def save(tokenizer: Tokenizer, folder: Path, *, prefix: str = "", overwrite: bool = False) -> list[Path]:
@@ -50,7 +45,13 @@ def own_files(tokenizer: Tokenizer) -> Iterator[Path]:
         yield from (tokenizer.files.folder / name for name in native_files(tokenizer))
 
 
-def _prefixed(name: str, prefix: str) -> str:
+def prefixed(name: str, prefix: str) -> str:
+    """The two are joined with a hyphen, as transformers does it."""
+    if not PREFIX.fullmatch(prefix):
+        raise InspectorError(
+            f"{prefix!r} cannot be a prefix for file names. Use up to 100 letters, digits, dots and "
+            "hyphens, beginning with a letter or a digit."
+        )
     return f"{prefix.removesuffix('-')}-{name}" if prefix else name
 
 

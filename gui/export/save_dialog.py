@@ -1,0 +1,79 @@
+"""Asks where to save a tokenizer."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QWidget,
+)
+
+from engine import InspectorError, Tokenizer
+from engine.export.saving import native_files, prefixed, save
+from gui.export.writing import write
+from gui.shell.file_dialogs import ask_for_folder
+from gui.state import State
+from gui.widgets import plain
+
+
+class SaveDialog(QDialog):
+    def __init__(self, state: State, window: QWidget, tokenizer: Tokenizer) -> None:
+        super().__init__(window, windowTitle="Save Tokenizer", minimumWidth=560)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._state, self._window, self._tokenizer = state, window, tokenizer
+        self._names: list[str] = []
+        folder_name = re.sub(r"[^\w.-]+", "-", tokenizer.name).strip("-.") + "-saved"
+        self.folder = QLineEdit(str(Path.home() / folder_name), accessibleName="Folder")
+        self.prefix = QLineEdit(placeholderText="None. Other libraries look for the plain names.")
+        self.files = plain.label(wrap=True)
+        browse = QPushButton("&Browse…", autoDefault=False)
+        kinds = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
+        self.save_button = buttons.button(kinds.Save)
+
+        place = QHBoxLayout()
+        place.addWidget(self.folder, 1)
+        place.addWidget(browse)
+        form = QFormLayout(self)
+        form.addRow("Tokenizer", plain.ElidedLabel(tokenizer.name))
+        form.addRow("Folder", place)
+        form.addRow("&Prefix", self.prefix)
+        form.addRow("Files", self.files)
+        form.addRow(buttons)
+
+        browse.clicked.connect(lambda: ask_for_folder(self, lambda paths: self.folder.setText(str(paths[0]))))
+        self.folder.textChanged.connect(self._preview)
+        self.prefix.textChanged.connect(self._preview)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.finished.connect(lambda: state.workers.cancel("file names"))
+        self.accepted.connect(self._save)
+        state.workers.run("file names", lambda: list(native_files(tokenizer)), self._take_names)
+
+    def _take_names(self, names: list[str]) -> None:
+        self._names = names
+        self._preview()
+
+    def _preview(self) -> None:
+        try:
+            self.files.setText("\n".join(prefixed(name, self.prefix.text()) for name in self._names))
+            self.save_button.setEnabled(bool(self.folder.text().strip()))
+        except InspectorError as error:
+            self.files.setText(str(error))
+            self.save_button.setEnabled(False)
+
+    def _save(self) -> None:
+        # A window has no working folder that its user knows of.
+        folder = Path.home() / self.folder.text().strip().removeprefix("~/")
+        tokenizer, prefix = self._tokenizer, self.prefix.text()
+
+        def work(overwrite: bool) -> None:
+            save(tokenizer, folder, prefix=prefix, overwrite=overwrite)
+
+        write(self._state, self._window, folder, work)

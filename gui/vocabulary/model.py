@@ -1,0 +1,106 @@
+"""The vocabulary's table. Its rows are an array of ids, and a cell is made when it is shown."""
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+
+from engine.arrays import Integers
+from engine.display import visible_bytes, visible_piece
+from engine.lexicon import Field, Lexicon
+from gui.widgets import plain
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+FIELDS = tuple(Field)
+NUMERIC = (Field.ID, Field.LENGTH, Field.SCORE, Field.COUNT)
+LONG = (Field.PIECE, Field.TEXT, Field.BYTES, Field.ROLE)
+HINTS = {
+    Field.PIECE: "The token as its file spells it",
+    Field.TEXT: "The text that it stands for",
+    Field.SCRIPT: "The script of its first letter",
+    Field.LENGTH: "In bytes",
+    Field.COUNT: "How often it occurs in what is being inspected",
+}
+LONGEST_CELL = 400
+
+
+class VocabularyModel(QAbstractTableModel):
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.lexicon: Lexicon | None = None
+        self.ids: Integers = np.empty(0, np.intp)
+        self.counts: Integers | None = None
+
+    def show_rows(self, lexicon: Lexicon, ids: Integers, counts: Integers | None) -> None:
+        self.beginResetModel()
+        self.lexicon, self.ids, self.counts = lexicon, ids, counts
+        self.endResetModel()
+
+    def row_of(self, token_id: int) -> int | None:
+        rows = np.flatnonzero(self.ids == token_id)
+        return int(rows[0]) if len(rows) else None
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.ids)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(FIELDS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
+        if orientation is not Qt.Orientation.Horizontal:
+            return None
+        field = FIELDS[section]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return (
+                self.lexicon.vocabulary.score_name if field is Field.SCORE and self.lexicon else field
+            ).title()
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return _alignment(field)
+        return HINTS.get(field) if role == Qt.ItemDataRole.ToolTipRole else None
+
+    def data(self, index: Index, role: int = 0) -> object:
+        if role not in _ANSWERED_ROLES or not index.isValid():
+            return None
+        field = FIELDS[index.column()]
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return _alignment(field)
+        text = self._cell(int(self.ids[index.row()]), field)[:LONGEST_CELL]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return plain.tooltip(text) if field in LONG else None
+        return text
+
+    def _cell(self, token_id: int, field: Field) -> str:
+        assert self.lexicon
+        token = self.lexicon.vocabulary[token_id]
+        match field:
+            case Field.ID:
+                return str(token_id)
+            case Field.PIECE:
+                return visible_piece(token.piece)
+            case Field.TEXT:
+                return visible_bytes(token.bytes, longest=LONGEST_CELL)
+            case Field.BYTES:
+                return token.bytes.hex(" ")
+            case Field.KIND:
+                return token.kind.value
+            case Field.ROLE:
+                return self.lexicon.roles.get(token_id, "")
+            case Field.SCRIPT:
+                return self.lexicon.script_of(token_id)
+            case Field.LENGTH:
+                return str(len(token.bytes))
+            case Field.SCORE:
+                return "" if token.score is None else f"{token.score:.7g}"
+            case Field.COUNT:
+                return (
+                    f"{self.counts[token_id]:,}" if self.counts is not None and self.counts[token_id] else ""
+                )
+
+
+_ANSWERED_ROLES = frozenset(
+    map(int, (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.TextAlignmentRole))
+)
+
+
+def _alignment(field: Field) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignRight if field in NUMERIC else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter

@@ -1,0 +1,91 @@
+"""The view of the vocabulary's table."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QHeaderView, QMenu, QTableView
+
+from engine import Token
+from engine.lexicon import Field
+from gui.theme import theme_of
+from gui.vocabulary.model import FIELDS, VocabularyModel
+
+DIGITS_WIDE = {
+    Field.ID: 8,
+    Field.KIND: 9,
+    Field.ROLE: 8,
+    Field.SCRIPT: 11,
+    Field.LENGTH: 9,
+    Field.SCORE: 10,
+    Field.COUNT: 8,
+}
+"""The other columns share what is left."""
+
+
+class VocabularyTable(QTableView):
+    opened = Signal(object)
+    """Carries the `Token` whose places in the text the user wants to see."""
+
+    def __init__(self, rows: VocabularyModel) -> None:
+        super().__init__(
+            accessibleName="Vocabulary", alternatingRowColors=True, wordWrap=False, showGrid=False
+        )
+        self._rows = rows
+        self.placeholder = "Open a tokenizer to see its vocabulary."
+        self.setModel(rows)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        for column, field in enumerate(FIELDS):
+            if field in DIGITS_WIDE:
+                header.resizeSection(column, self.fontMetrics().horizontalAdvance("0" * DIGITS_WIDE[field]))
+            else:
+                header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+        self.activated.connect(self.open_current)
+
+    @property
+    def current(self) -> Token | None:
+        row, lexicon = self.currentIndex().row(), self._rows.lexicon
+        return lexicon.vocabulary[self._rows.ids[row]] if lexicon and row >= 0 else None
+
+    def go_to(self, token_id: int) -> None:
+        if (row := self._rows.row_of(token_id)) is not None:
+            self.selectRow(row)
+            self.scrollTo(self._rows.index(row, 0), QTableView.ScrollHint.PositionAtCenter)
+
+    def open_current(self) -> None:
+        if token := self.current:
+            self.opened.emit(token)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy) and (token := self.current):
+            QApplication.clipboard().setText(token.piece)
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's own would read every row on the window's thread."""
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if token := self.current:
+            menu, copy = QMenu(self), QApplication.clipboard().setText
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addAction("&Show in the Text", self.open_current)
+            menu.addAction("Copy &Id", lambda: copy(str(token.id)))
+            menu.addAction("Copy &Piece", lambda: copy(token.piece))
+            menu.addAction("Copy &Text", lambda: copy(token.bytes.decode(errors="backslashreplace")))
+            menu.popup(event.globalPos())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not len(self._rows.ids):
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme_of(self.palette()).faint)
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(40, 0, -40, 0), flags, self.placeholder)
