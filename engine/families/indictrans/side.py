@@ -56,8 +56,8 @@ class Side:
         self._is_shared = found >= 0
         if (share := self._is_shared.mean()) < LEAST_SHARED_PIECES:
             raise InspectorError(
-                f"{model_name} and {dictionary_name} in {files.folder} do not belong together: the dictionary "
-                f"holds only {share:.0%} of the model's pieces. Copy both from the same model."
+                f"{model_name} and {dictionary_name} in {files.folder} do not belong together: the "
+                f"dictionary holds only {share:.0%} of the model's pieces. Copy both from the same model."
             )
         self._ids_by_index = np.where(self._is_shared, found, np.int32(self.roles["UNK"]))
         self._matcher = Matcher(lambda text: self.model.processor.normalize(text).replace(SPACE, " "))

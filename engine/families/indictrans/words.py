@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
-from os.path import commonprefix
+from itertools import takewhile
 
 import regex
 
@@ -62,8 +62,8 @@ class Splitter:
         char_spans, images = [], []
         for start, end in self._hard_phrases(text, 0, BLOCK_CHARACTERS):
             phrase, image = text[start:end], self._split(text[start:end])
-            head = len(commonprefix([phrase, image]))
-            tail = len(commonprefix([phrase[head:][::-1], image[head:][::-1]]))
+            head = _common_length(phrase, image)
+            tail = _common_length(phrase[head:][::-1], image[head:][::-1])
             char_spans.append((start + head, end - tail))
             images.append(image[head : len(image) - tail])
         return replace_characters(rewrite, char_spans, images)
@@ -77,6 +77,10 @@ class Splitter:
                 yield from self._hard_phrases(block, char_offset + start, size // 32)
             else:
                 yield char_offset + start, char_offset + end
+
+
+def _common_length(left: str, right: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, left, right)))
 
 
 def _blocks(text: str, size: int) -> Iterator[tuple[int, int]]:
@@ -102,6 +106,8 @@ def _moses() -> Callable[[str], str]:
     lower, letters = frozenset(tokenizer.IsLower), frozenset(tokenizer.IsAlpha)
     tokenizer.islower = lower.issuperset
     tokenizer.isanyalpha = lambda word: not letters.isdisjoint(word)
+    # Without the look-behind, its pattern is quadratic in a run of these letters.
+    tokenizer.MULTIDOT_MARKER = regex.compile("(?<!DOT)(?:DOT)++MULTI")
     return lambda text: " ".join(tokenizer.tokenize(normalizer.normalize(text), escape=False))
 
 
