@@ -1,6 +1,5 @@
 """One module a family. Each recognises its files by content, and opens them."""
 
-from collections.abc import Iterator
 from importlib import import_module
 from typing import Protocol, cast
 
@@ -14,12 +13,14 @@ FILE_FAMILIES = ("sentencepiece", "tiktoken", "tekken", "tokenizer_json")
 
 
 class Family(Protocol):
+    FILES: tuple[str, ...]
+    """The names of a folder family's tokenizer files."""
+
     def matches(self, files: Files) -> bool:
         """Cheap, and true even if a file is missing, so that `open` can name it."""
 
     def open(self, files: Files) -> Blueprint: ...
 
 
-def matching(names: tuple[str, ...], files: Files) -> Iterator[Family]:
-    families = (cast(Family, import_module(f"{__name__}.{name}")) for name in names)
-    return (family for family in families if family.matches(files))
+def module(name: str) -> Family:
+    return cast(Family, import_module(f"{__name__}.{name}"))

@@ -1,0 +1,46 @@
+"""A private copy of a tokenizer's files, which is all that the host gets to see.
+
+So the code that runs is the code that was agreed to, and files that change later change nothing.
+"""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from engine.errors import InspectorError
+from engine.host import Host
+from engine.host.process import TIME_LIMIT_SECONDS
+from engine.options import Settings
+
+
+class StagedFolder:
+    """A folder with a host of its own, which answers the jobs of `child/auto_tokenizer.py`."""
+
+    def __init__(self, name: str, contents: Mapping[str, bytes], *, trusted: bool) -> None:
+        # Custom code often imports torch, and transformers refuses it if that is hidden.
+        self._host = Host(
+            torch=trusted and any(b"torch" in contents[n] for n in contents if n.endswith(".py"))
+        )
+        try:
+            root = Path(tempfile.mkdtemp(prefix="tokinspect-"))
+            self.close = weakref.finalize(self, _remove, self._host, root)
+            (root / name).mkdir(parents=True)
+            for file_name, data in contents.items():
+                (root / name / file_name).write_bytes(data)
+        except OSError as error:
+            raise InspectorError(f"The temporary folder cannot be written: {error.strerror}.") from None
+        self._place = {"root": str(root), "name": name, "trusted": trusted}
+
+    def ask(
+        self, job: str, overrides: Settings, time_limit: float = TIME_LIMIT_SECONDS, **arguments: object
+    ) -> Any:
+        place = {**self._place, "overrides": overrides}
+        return self._host.ask(f"auto_tokenizer.{job}", time_limit=time_limit, place=place, **arguments)
+
+
+def _remove(host: Host, root: Path) -> None:
+    host.close()
+    shutil.rmtree(root, ignore_errors=True)
