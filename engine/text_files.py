@@ -1,32 +1,97 @@
-"""The one reader of the user's text files."""
+"""The one reader of the user's text files. It changes their encoding to UTF-8, and nothing else."""
 
 import codecs
 from dataclasses import replace
 from pathlib import Path
 
 from engine import utf8
-from engine.errors import InspectorError
+from engine.errors import InspectorError, library_errors
+from engine.files import HEAD_BYTES
 from engine.inputs import Text
+from engine.loading.recognise import binary_kind
 
 MAX_TEXT_FILE_BYTES = 250_000_000
-BYTE_ORDER_MARK = "\ufeff"
+WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+LAST_LINE_BYTES = 1 << 16
 
 
 def read_text(path: Path, charset: str | None = None) -> Text:
-    """The text of a file, with its line ends as they are. Of a very large file, the beginning."""
+    """The text of a file or, past `MAX_TEXT_FILE_BYTES`, of its beginning."""
     try:
         with path.open("rb") as file:
+            if not charset:
+                _refuse_known_binary(file.peek(HEAD_BYTES)[:HEAD_BYTES], str(path))
             data = file.read(MAX_TEXT_FILE_BYTES)
+            following = file.read(1)
     except OSError as error:
         raise InspectorError(f"{path} cannot be read: {error.strerror}.") from None
-    return replace(decode_text(data, charset), path=path)
+    if not following:
+        return replace(decode_text(data, charset, name=path.name), path=path)
+    data = data[: _last_boundary(data)]
+    text = decode_text(data, charset, name=path.name)
+    caveat = f"{path.name} is over {MAX_TEXT_FILE_BYTES // 10**6} MB. This is only its beginning."
+    return replace(text, path=path, caveat=f"{caveat} {text.caveat}".strip(), truncated=True)
 
 
-def decode_text(data: bytes, charset: str | None = None) -> Text:
-    """`data` in the given encoding, or else in the one that it seems to have."""
-    if not charset and utf8.first_invalid_byte(data) is None:
-        return Text(data.removeprefix(codecs.BOM_UTF8))
+def decode_text(data: bytes, charset: str | None = None, *, name: str = "The input") -> Text:
+    """`data` read in `charset`, or else in the encoding that it seems to have. Messages call it `name`."""
+    if not charset:
+        _refuse_known_binary(data[:HEAD_BYTES], name)
+    elif (charset := _standard_name(charset)) != "utf-8":
+        return _decode_as(data, charset, name)
+    # Valid UTF-8 is kept as it is: as a str, a large text could take four times the room.
+    if (invalid_byte := utf8.first_invalid_byte(data)) is None:
+        caveat = "" if charset else _doubt_about_nul(data[:HEAD_BYTES], name)
+        return Text(data.removeprefix(codecs.BOM_UTF8), caveat=caveat)
+    return _decode_as(data, charset, name) if charset else _decode_by_guess(data, invalid_byte, name)
+
+
+def _decode_as(data: bytes, charset: str, name: str) -> Text:
+    with library_errors(f"{name} cannot be read as {charset}"):
+        try:
+            text, caveat = data.decode(charset), ""
+        except UnicodeDecodeError as error:
+            text = data.decode(charset, "replace")
+            caveat = f"{name} is not valid {charset} (first at byte {error.start:,}); U+FFFD stands in there."
+    return Text(utf8.as_utf8(text.removeprefix("\ufeff")), charset=charset, caveat=caveat)
+
+
+def _decode_by_guess(data: bytes, invalid_byte: int, name: str) -> Text:
     from bs4 import UnicodeDammit
 
-    decoded = UnicodeDammit(data, [charset] if charset else [], user_encodings=["utf-8"])
-    return Text((decoded.unicode_markup or "").encode(), charset=decoded.original_encoding or "utf-8")
+    guess = UnicodeDammit(data, user_encodings=["utf-8"])
+    text, charset = guess.unicode_markup, _standard_name(guess.original_encoding or "utf-8")
+    if text is None or ("\0" in text[:HEAD_BYTES] and not data.startswith(WIDE_MARKS)):
+        raise InspectorError(f"{name} is binary data, not text. If it is text, name its encoding.")
+    if guess.contains_replacement_characters:
+        return _decode_as(data, charset, name)
+    doubt = f"{name} is not valid UTF-8 (first at byte {invalid_byte:,}); read as {charset}."
+    return Text(utf8.as_utf8(text), charset=charset, caveat="" if charset.startswith("utf") else doubt)
+
+
+def _standard_name(charset: str) -> str:
+    try:
+        return codecs.lookup(charset).name
+    except (LookupError, ValueError):
+        raise InspectorError(
+            f"{charset!r} is not an encoding. Examples: utf-8, utf-16, cp1252, gbk."
+        ) from None
+
+
+def _refuse_known_binary(head: bytes, name: str) -> None:
+    if kind := binary_kind(head):
+        raise InspectorError(f"{name} is {kind}, not text.")
+
+
+def _doubt_about_nul(head: bytes, name: str) -> str:
+    """English in UTF-16 with no byte-order mark is valid UTF-8 too."""
+    if head.count(0) * 3 <= len(head):
+        return ""
+    return f"{name} is full of NUL bytes. It was read as UTF-8, but may be UTF-16."
+
+
+def _last_boundary(data: bytes) -> int:
+    """A place near the end that is between characters, whatever the encoding turns out to be."""
+    if data.startswith(WIDE_MARKS):
+        return len(data)
+    return data.rfind(b"\n", -LAST_LINE_BYTES) + 1 or utf8.character_start(data, len(data) - 1)

@@ -47,16 +47,25 @@ class State(QObject):
         """True while `encoding` lags behind the input or the tokenizer."""
         return self.workers.busy("encode")
 
-    def open_tokenizer(self, make: Callable[[], Tokenizer], label: str) -> None:
+    def open_tokenizer(
+        self,
+        make: Callable[[], Tokenizer],
+        label: str,
+        *,
+        failed: Callable[[InspectorError], object] | None = None,
+        cancelled: Callable[[], object] | None = None,
+    ) -> None:
         """Switch to the tokenizer that `make` returns in a worker. If it fails, the present one stays."""
-        self.workers.run("load", lambda: _built(make()), self._adopt, label=label)
+        self.workers.run(
+            "load", lambda: make().prepared(), self._adopt, failed=failed, cancelled=cancelled, label=label
+        )
 
     def set_options(self, values: Mapping[str, Value]) -> None:
         if tokenizer := self.tokenizer:
             self._wanted_options = wanted = {**self._wanted_options, **values}
             self.workers.run(
                 "options",
-                lambda: _built(tokenizer.with_options(**wanted)),
+                lambda: tokenizer.with_options(**wanted).prepared(),
                 self._adopt,
                 failed=self._refuse_options,
                 cancelled=self._restore_options,
@@ -100,9 +109,9 @@ class State(QObject):
         self.workers.post(partial(self._show, encoding))
 
     def _adopt(self, tokenizer: Tokenizer) -> None:
-        self.workers.cancel("options")
-        self._wanted_options = {}
         self.tokenizer = tokenizer
+        self._wanted_options = {}
+        self.workers.cancel("options")
         self.encode()
         self.tokenizer_changed.emit()
 
@@ -131,11 +140,8 @@ class State(QObject):
         if notes != self.notes:
             self.notes = notes
             self.notes_changed.emit()
+        settings = self.tokenizer.settings if self.tokenizer else {}
         for note in notes:
-            if note.automatic:
+            # Applying a remedy brings another review, which may well repeat the note.
+            if note.automatic and not note.remedy.items() <= settings.items():
                 self.set_options(note.remedy)
-
-
-def _built(tokenizer: Tokenizer) -> Tokenizer:
-    _ = tokenizer.pipeline
-    return tokenizer

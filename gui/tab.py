@@ -16,6 +16,8 @@ class Tab(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
+        self.status: QWidget | None = None
+        """Stands at the right of the status bar while this tab is in front."""
 
     def declared_actions(self) -> Sequence[Action]:
         return ()

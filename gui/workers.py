@@ -31,6 +31,7 @@ class Request:
     cancelled: Callable[[], object] | None
     cancel: Event = field(default_factory=Event)
     progress: tuple[int, int] = (0, 0)
+    began: float = field(default_factory=monotonic)
 
 
 class Workers(QObject):
@@ -44,6 +45,7 @@ class Workers(QObject):
         super().__init__(parent)
         self._lanes: dict[str, _Lane] = {}
         self._current: dict[str, Request] = {}
+        self._closed = False
         self._posted.connect(self._deliver)
 
     @property
@@ -64,6 +66,8 @@ class Workers(QObject):
         label: str = "",
     ) -> None:
         """Run `work` as an engine job. The other functions are called in the window's thread."""
+        if self._closed:
+            return
         if superseded := self._current.get(lane):
             superseded.cancel.set()
         if lane not in self._lanes:
@@ -74,7 +78,7 @@ class Workers(QObject):
         self.changed.emit()
 
     def post(self, call: Callable[[], object]) -> None:
-        """From inside `work`: have the window's thread make this call, unless the request is stale by then."""
+        """From inside `work`: have the window's thread make this call, unless the work is stale by then."""
         lane = QThread.currentThread()
         assert isinstance(lane, _Lane)
         self._posted.emit(lane.request, call)
@@ -86,21 +90,29 @@ class Workers(QObject):
             if request.cancelled:
                 request.cancelled()
 
-    def shut_down(self) -> None:
+    def close(self) -> None:
+        """Cancel everything, and take no more work."""
+        self._closed = True
         for request in self._current.values():
             request.cancel.set()
         self._current.clear()
         for lane in self._lanes.values():
             lane.queue.put(None)
+
+    def shut_down(self) -> None:
+        """Close, and wait for the threads. One may be in a library's call, which cannot be interrupted."""
+        self.close()
         while self._lanes:
             self._lanes.popitem()[1].wait()
 
-    def finish(self, request: Request, call: Callable[[], object]) -> None:
+    def _finish(self, request: Request, call: Callable[[], object]) -> None:
         del self._current[request.lane]
-        call()
-        self.changed.emit()
+        try:
+            call()
+        finally:
+            self.changed.emit()
 
-    def advance(self, request: Request, done: int, total: int) -> None:
+    def _advance(self, request: Request, done: int, total: int) -> None:
         request.progress = done, total
         self.changed.emit()
 
@@ -125,7 +137,7 @@ class _Lane(QThread):
     def _serve(self, request: Request | None) -> bool:
         self.request = request
         if request:
-            self._workers.post(partial(self._workers.finish, request, self._outcome(request)))
+            self._workers.post(partial(self._workers._finish, request, self._outcome(request)))
         return request is not None
 
     def _outcome(self, request: Request) -> Callable[[], object]:
@@ -143,7 +155,7 @@ class _Lane(QThread):
         # Libraries report from threads of their own, so this cannot go through `post`.
         if monotonic() - self._reported_at >= PROGRESS_INTERVAL_SECONDS:
             self._reported_at = monotonic()
-            self._workers._posted.emit(request, partial(self._workers.advance, request, done, total))
+            self._workers._posted.emit(request, partial(self._workers._advance, request, done, total))
 
 
 def _raise(error: BaseException) -> None:

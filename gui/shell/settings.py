@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings
 
-from engine import Tokenizer
+from engine import InspectorError, Tokenizer, load
 from engine.folders import app_folder
 
 FORMAT_VERSION = "1"
@@ -33,6 +33,19 @@ class Recipe:
         reading = tokenizer.reading if len(tokenizer.readings) > 1 else ""
         consent = tokenizer.files.consent
         return cls(tokenizer.source, reading, changed, consent if isinstance(consent, str) else "")
+
+    def load(self, *, refresh: bool = False) -> Tokenizer:
+        """For a worker. Options that the tokenizer no longer takes are left at their defaults."""
+        tokenizer = load(
+            self.source,
+            reading=self.reading or None,
+            trust_remote_code=self.consent or False,
+            refresh=refresh,
+        )
+        options = {name: value for name, value in self.options.items() if name in tokenizer.settings}
+        with suppress(InspectorError):
+            tokenizer = tokenizer.with_options(**options)
+        return tokenizer
 
 
 def open_settings(folder: Path | None = None) -> QSettings:
@@ -73,4 +86,6 @@ def recent_recipes(settings: QSettings) -> list[Recipe]:
 def remember(settings: QSettings, recipe: Recipe) -> None:
     # The list is one value, so two copies of the app cannot leave a mixture of theirs.
     others = [other for other in recent_recipes(settings) if other.source != recipe.source]
-    settings.setValue("recent", json.dumps([asdict(each) for each in [recipe, *others][:MAX_RECENT]]))
+    recent = json.dumps([asdict(each) for each in [recipe, *others][:MAX_RECENT]])
+    if recent != settings.value("recent"):
+        settings.setValue("recent", recent)

@@ -42,7 +42,11 @@ class Tabs(QTabWidget):
 
     def _build(self, title: str) -> Tab:
         if title not in self._built:
-            self._built[title] = tab = resolve_name(self._classes[title])(self._state)
+            try:  # TEMPORARY
+                kind = resolve_name(self._classes[title])
+            except (ModuleNotFoundError, AttributeError):
+                kind = Tab
+            self._built[title] = tab = kind(self._state)
             page = self.widget(self.titles.index(title))
             layout = page.layout() if page else None
             assert layout is not None

@@ -58,6 +58,7 @@ def make_window(qtbot, tmp_path):
     yield make
     for window in windows:
         window.close()
+        window.state.workers.shut_down()
         window.deleteLater()
 
 

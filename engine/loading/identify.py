@@ -1,0 +1,29 @@
+"""Which of the paths that a user hands over are tokenizers, and which are texts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.loading.recognise import is_tokenizer
+
+
+@dataclass(frozen=True)
+class Identified:
+    tokenizers: tuple[Path, ...]
+    texts: tuple[Path, ...]
+    """Everything else. Reading one says what it is, if it is not text either."""
+
+
+def identify(paths: Iterable[Path]) -> Identified:
+    """Sort by content. Several files from one tokenizer's folder stand for that folder."""
+    by_folder: dict[Path, list[Path]] = {}
+    texts = []
+    for path in dict.fromkeys(path.absolute() for path in paths):
+        if path.is_dir():
+            by_folder.setdefault(path, []).append(path)
+        elif path.is_file() and is_tokenizer(path):
+            by_folder.setdefault(path.parent, []).append(path)
+        else:
+            texts.append(path)
+    tokenizers = (found[0] if len(found) == 1 else folder for folder, found in by_folder.items())
+    return Identified(tuple(tokenizers), tuple(texts))

@@ -1,0 +1,73 @@
+"""From the command's arguments to a running window, and back to an exit status."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QSettings, QTemporaryDir, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
+from PySide6.QtWidgets import QApplication
+
+import resources
+from engine.folders import APP
+from engine.version import VERSION
+from gui.main_window import TITLE, MainWindow
+from gui.shell import diagnostics
+from gui.shell.appearance import restore_appearance
+from gui.shell.settings import open_settings
+from gui.state import State
+
+
+class Application(QApplication):
+    asked_to_open = Signal(object)
+    """A list of paths. macOS delivers what is opened from Finder or the Dock this way."""
+
+    def __init__(self) -> None:
+        super().__init__(sys.argv[:1])
+        self.setApplicationName(TITLE)
+        self.setApplicationVersion(VERSION)
+        self.setDesktopFileName(APP)
+        self.setWindowIcon(QIcon(str(resources.FOLDER / "icon.svg")))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.asked_to_open.emit([Path(event.file())])
+            return True
+        return super().event(event)
+
+
+def run(paths: Sequence[Path], source: str) -> int:
+    app = Application()
+    diagnostics.log(f"Started version {VERSION} on {app.platformName()}")
+    window = _make_window(app, open_settings())
+    diagnostics.survive_exceptions(window, window.state)
+    return _run(app, window, paths, source)
+
+
+def run_self_test(paths: Sequence[Path], source: str) -> int:
+    from gui.shell.self_test import SelfTest
+
+    app, scratch = Application(), QTemporaryDir()
+    window = _make_window(app, open_settings(Path(scratch.path())))
+    SelfTest(window)
+    try:
+        return _run(app, window, paths, source)
+    finally:
+        scratch.remove()
+
+
+def _make_window(app: Application, settings: QSettings) -> MainWindow:
+    restore_appearance(settings)
+    window = MainWindow(State(), settings)
+    app.asked_to_open.connect(window.open_paths)
+    return window
+
+
+def _run(app: Application, window: MainWindow, paths: Sequence[Path], source: str) -> int:
+    try:
+        window.start(paths, source)
+        window.show()
+        return app.exec()
+    finally:
+        window.close()
+        window.state.workers.shut_down()

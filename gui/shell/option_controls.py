@@ -1,0 +1,197 @@
+"""Controls for a tokenizer's options, built from nothing but their data."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QCheckBox,
+    QComboBox,
+    QCompleter,
+    QHBoxLayout,
+    QLineEdit,
+    QSpinBox,
+    QToolButton,
+    QWidget,
+)
+
+from engine import Option
+from engine.options import Value
+from gui.shell.flow import FlowLayout
+from gui.widgets import plain
+
+MAX_FIELD_CHARACTERS = 20
+SEGMENT_STYLE = """
+    QToolButton { padding: 3px 10px; border: 1px solid palette(mid); background: palette(button); }
+    QToolButton:checked { background: palette(highlight); color: palette(highlighted-text); }
+    QToolButton:focus { border-color: palette(text); }
+"""
+Choose = Callable[[Value], None]
+
+
+@dataclass(frozen=True)
+class Control:
+    widget: QWidget
+    show_value: Callable[[Value], object]
+
+
+class OptionControls(QWidget):
+    chosen = Signal(object)
+    """The user changed an option: a mapping for `with_options`. The owner answers with `show_options`."""
+
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Options")
+        self._flow = FlowLayout(self)
+        self._options: dict[str, Option] = {}
+        self._rows: list[QWidget] = []
+        self.controls: dict[str, Control] = {}
+
+    @property
+    def mode(self) -> Option | None:
+        return next((each for each in self._options.values() if each.is_mode and each.enabled), None)
+
+    def show_options(self, options: Sequence[Option]) -> None:
+        if list(map(_shape, options)) != list(map(_shape, self._options.values())):
+            self._rebuild(options)
+        self._options = {option.name: option for option in options}
+        for option, row in zip(options, self._rows, strict=True):
+            row.setEnabled(option.enabled)
+            row.setToolTip(plain.tooltip(option.help))
+            control = self.controls[option.name]
+            control.widget.setAccessibleDescription(option.help)
+            with QSignalBlocker(control.widget):
+                control.show_value(option.value)
+
+    def switch_mode(self) -> None:
+        if mode := self.mode:
+            values: list[Value] = list(mode.choices) or [False, True]
+            self._choose(mode.name, values[(values.index(mode.value) + 1) % len(values)])
+
+    def _choose(self, name: str, value: Value) -> None:
+        if value != self._options[name].value:
+            self._options[name] = replace(self._options[name], chosen=value)
+            self.chosen.emit({name: value})
+
+    def _rebuild(self, options: Sequence[Option]) -> None:
+        focused = [name for name, control in self.controls.items() if control.widget.hasFocus()]
+        # A field that loses the focus would offer its half-typed text to the next tokenizer.
+        with QSignalBlocker(self):
+            for row in self._rows:
+                row.hide()
+                self._flow.removeWidget(row)
+                row.deleteLater()
+        self.controls = {each.name: _control(each, partial(self._choose, each.name)) for each in options}
+        self._rows = [_labelled(option, self.controls[option.name].widget) for option in options]
+        for row in self._rows:
+            self._flow.addWidget(row)
+            row.show()
+        for name in self.controls.keys() & focused:
+            self.controls[name].widget.setFocus()
+
+
+def _shape(option: Option) -> Option:
+    """What a control cannot change once it is built."""
+    return replace(option, chosen=None, enabled=True, help="", default=type(option.default)())
+
+
+def _labelled(option: Option, widget: QWidget) -> QWidget:
+    widget.setAccessibleName(option.label)
+    row = QWidget()
+    layout = QHBoxLayout(row)
+    layout.setContentsMargins(0, 0, 0, 0)
+    if not isinstance(option.default, bool) and not option.is_mode:
+        layout.addWidget(plain.label(option.label))
+    layout.addWidget(widget)
+    return row
+
+
+def _control(option: Option, choose: Choose) -> Control:
+    match option.default:
+        case bool():
+            return _check_box(option, choose)
+        case int():
+            return _spin_box(option, choose)
+        case str() if option.is_mode:
+            return _segments(option, choose)
+        case str() if option.choices:
+            return _combo_box(option, choose)
+    return _field(option, choose)
+
+
+def _check_box(option: Option, choose: Choose) -> Control:
+    box = QCheckBox(plain.caption(option.label))
+    box.toggled.connect(choose)
+    return Control(box, lambda value: box.setChecked(bool(value)))
+
+
+def _spin_box(option: Option, choose: Choose) -> Control:
+    numbers = option.choices if isinstance(option.choices, range) else range(2**31)
+    box = QSpinBox(minimum=numbers[0], maximum=numbers[-1], singleStep=numbers.step, keyboardTracking=False)
+    box.valueChanged.connect(choose)
+    return Control(box, lambda value: box.setValue(int(str(value))))
+
+
+def _segments(option: Option, choose: Choose) -> Control:
+    switch = QWidget(styleSheet=SEGMENT_STYLE)
+    layout, group = QHBoxLayout(switch, spacing=0), QButtonGroup(switch)
+    layout.setContentsMargins(0, 0, 0, 0)
+    choices = list(map(str, option.choices))
+    for index, choice in enumerate(choices):
+        label = option.choice_labels.get(choice, choice.capitalize())
+        button = QToolButton(text=plain.caption(label), checkable=True)
+        button.setAccessibleName(f"{option.label}: {label}")
+        group.addButton(button, index)
+        layout.addWidget(button)
+    group.idClicked.connect(lambda index: choose(choices[index]))
+
+    def show_value(value: Value) -> None:
+        button = group.button(choices.index(str(value)))
+        button.setChecked(True)
+        switch.setFocusProxy(button)
+
+    return Control(switch, show_value)
+
+
+def _combo_box(option: Option, choose: Choose) -> Control:
+    captions = {str(choice): _choice_caption(option, str(choice)) for choice in option.choices}
+    values = {caption: choice for choice, caption in captions.items()}
+    box = QComboBox(editable=option.open_ended, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+    box.addItems(list(values))
+    box.setMaxVisibleItems(20)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setMinimumContentsLength(min(max(map(len, values)), MAX_FIELD_CHARACTERS) * 3 // 4 + 1)
+    box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 24)
+
+    def commit() -> None:
+        choose(values.get(box.currentText(), box.currentText()))
+
+    def show_value(value: Value) -> None:
+        caption = captions.get(str(value), str(value))
+        box.setCurrentIndex(box.findText(caption))
+        if field := box.lineEdit():
+            field.setText(caption)
+            field.setCursorPosition(0)
+
+    box.activated.connect(commit)
+    if (field := box.lineEdit()) and (completer := box.completer()):
+        field.editingFinished.connect(commit)
+        completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+    return Control(box, show_value)
+
+
+def _choice_caption(option: Option, choice: str) -> str:
+    label = option.choice_labels.get(choice, choice)
+    return label if choice.casefold() in label.casefold() else f"{label} ({choice})"
+
+
+def _field(option: Option, choose: Choose) -> Control:
+    """For any text, or a list of words."""
+    field = QLineEdit(placeholderText="none")
+    field.setFixedWidth(field.fontMetrics().averageCharWidth() * MAX_FIELD_CHARACTERS)
+    field.editingFinished.connect(lambda: choose(option.choose(field.text()).value))
+    return Control(
+        field, lambda value: field.setText(" ".join(value) if isinstance(value, tuple) else str(value))
+    )

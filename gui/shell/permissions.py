@@ -1,0 +1,130 @@
+"""The two failures to load that the user can lift: by logging in, or by agreeing to run code."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QFontDatabase
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QLineEdit,
+    QListWidget,
+    QPlainTextEdit,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine import InspectorError
+from engine.errors import ConsentNeeded, LoginNeeded
+from engine.text_files import read_text
+from gui.shell.settings import Recipe
+from gui.widgets import plain
+from gui.workers import Workers
+
+TOKENS_PAGE = "https://huggingface.co/settings/tokens"
+Role = QDialogButtonBox.ButtonRole
+
+
+def remedies(
+    error: InspectorError,
+    recipe: Recipe,
+    retry: Callable[[Recipe], object],
+    parent: QWidget,
+    workers: Workers,
+) -> dict[str, Callable[[], object]]:
+    """The buttons for a banner that says why `recipe` did not load."""
+
+    def ask(dialog: QDialog, permitted: Recipe) -> None:
+        dialog.accepted.connect(lambda: retry(permitted))
+        dialog.open()
+
+    if isinstance(error, LoginNeeded):
+        return {
+            "Open the model's page": partial(QDesktopServices.openUrl, QUrl(error.url)),
+            "Log in…": lambda: ask(LoginDialog(parent, workers), recipe),
+        }
+    if isinstance(error, ConsentNeeded):
+        agreed = replace(recipe, consent=error.digest)
+        return {"Review the code…": lambda: ask(ConsentDialog(parent, workers, error.scripts), agreed)}
+    return {}
+
+
+class LoginDialog(QDialog):
+    def __init__(self, parent: QWidget, workers: Workers) -> None:
+        super().__init__(parent, windowTitle="Log In to Hugging Face", minimumWidth=460)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._workers = workers
+        self.token = QLineEdit(echoMode=QLineEdit.EchoMode.Password, accessibleName="Access token")
+        self.token.setPlaceholderText("hf_…")
+        self.outcome = plain.label(wrap=True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons.addButton("Log In", Role.AcceptRole).setDefault(True)
+        buttons.addButton("Get a Token", Role.HelpRole)
+        buttons.helpRequested.connect(lambda: QDesktopServices.openUrl(QUrl(TOKENS_PAGE)))
+        buttons.accepted.connect(self._log_in)
+        buttons.rejected.connect(self.reject)
+        self.finished.connect(lambda: workers.cancel("login"))
+        advice = "Paste an access token that may read. It is kept where “hf auth login” keeps it."
+        column = QVBoxLayout(self)
+        for widget in plain.label(advice, wrap=True), self.token, self.outcome, buttons:
+            column.addWidget(widget)
+
+    def _log_in(self) -> None:
+        from engine.loading.hub import log_in
+
+        self.outcome.setText("Checking the token…")
+        self._workers.run(
+            "login",
+            partial(log_in, self.token.text().strip()),
+            lambda _: self.accept(),
+            failed=lambda error: self.outcome.setText(str(error)),
+        )
+
+
+class ConsentDialog(QDialog):
+    def __init__(self, parent: QWidget, workers: Workers, scripts: tuple[Path, ...]) -> None:
+        super().__init__(parent, windowTitle="Run This Tokenizer's Code?")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(900, 600)
+        self._workers, self._scripts = workers, scripts
+        folder = Path(os.path.commonpath([script.parent for script in scripts]))
+        self.files = QListWidget(accessibleName="Files that would run")
+        self.files.addItems([str(script.relative_to(folder)) for script in scripts])
+        # Lines wrap, so that nothing hides beyond the right edge.
+        self.code = QPlainTextEdit(readOnly=True, accessibleName="Code", tabChangesFocus=True)
+        self.code.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        panes = QSplitter()
+        panes.addWidget(self.files)
+        panes.addWidget(self.code)
+        panes.setSizes([220, 680])
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.run_button = buttons.addButton("Run These Files", Role.AcceptRole)
+        self.run_button.setAutoDefault(False)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        warning = (
+            f"This tokenizer is Python code, in {folder}. It would run with all of your rights, so agree "
+            "only if you trust its authors. If any of these files changes, you are asked again."
+        )
+        column = QVBoxLayout(self)
+        column.addWidget(plain.label(warning, wrap=True, selectable=True))
+        column.addWidget(panes, 1)
+        column.addWidget(buttons)
+        buttons.button(QDialogButtonBox.StandardButton.Cancel).setDefault(True)
+        self.finished.connect(lambda: workers.cancel("script"))
+        self.files.currentRowChanged.connect(self._show_script)
+        self.files.setCurrentRow(0)
+
+    def _show_script(self, row: int) -> None:
+        self.code.clear()
+        self._workers.run(
+            "script",
+            partial(read_text, self._scripts[row], "utf-8"),
+            lambda text: self.code.setPlainText(text.source.decode()),
+            failed=lambda error: self.code.setPlainText(str(error)),
+        )
