@@ -80,3 +80,5 @@ class Blueprint:
     """By name. The usual one is "default"."""
     sentence_level: bool = False
     """The model takes one sentence at a time, so a text of several lines is a batch."""
+    name: str = ""
+    """What to call the tokenizer, where its contents say more than its file's name."""

@@ -43,7 +43,7 @@ class Tokenizer:
 
     @property
     def name(self) -> str:
-        return self.files.name
+        return self.blueprint.name or self.files.name
 
     @property
     def source(self) -> str:

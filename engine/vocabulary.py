@@ -73,6 +73,7 @@ class Vocabulary:
         self._scores = scores
         self.score_name = score_name
         self.special_ids = frozenset((*special, *unknown))
+        self.added_ids = frozenset(added)
         self.is_special: Flags = np.zeros(len(pieces), np.bool_)
         self.is_special[list(self.special_ids)] = True
         self.lengths: Offsets = np.fromiter(map(len, spellings), np.int32, len(spellings))
