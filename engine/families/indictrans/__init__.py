@@ -4,11 +4,10 @@ from engine.files import Files
 from engine.pipeline import Blueprint
 
 FILES = ("model.SRC", "model.TGT", "dict.SRC.json", "dict.TGT.json")
-CONFIGURATIONS = ("tokenizer_config.json", "special_tokens_map.json", "config.json")
 
 
 def matches(files: Files) -> bool:
-    return files.chosen in (None, *FILES, *CONFIGURATIONS) and any(map(files.has, FILES))
+    return any(map(files.has, FILES))
 
 
 def open(files: Files) -> Blueprint:

@@ -53,7 +53,9 @@ class Splitter:
         stretch = guarded.removeprefix(GUARD).removesuffix(GUARD)
         if len(stretch) > LONGEST_RULE_CHARACTERS:
             raise Unexplained
-        image = self._split(f"x{stretch}x")[1:-1]
+        # One rule alone keeps the character that sets it off: a colon changes after a backslash.
+        before = "\\" if stretch == ":" else "x"
+        image = self._split(f"{before}{stretch}x")[1:-1]
         return GUARD + (image.strip(" ") or image) + GUARD
 
     def _with_hard_phrases_done(self, rewrite: Rewrite) -> Rewrite:

@@ -99,6 +99,11 @@ def test_a_change_that_cannot_be_traced_spoils_only_its_own_phrase(en_indic):
     assert all(piece == source for piece, source in words)
 
 
+def test_words_keep_their_spans_beside_the_normalisers_rule_for_colons(en_indic):
+    pairs = covered(en_indic.with_options(src_lang="hin_Deva"), "\\:(mill)")
+    assert "".join(source for piece, source in pairs if piece.lstrip("▁").isalpha()) == "mill"
+
+
 def test_the_mode_switches_vocabulary_padding_and_decoding(en_indic):
     target = en_indic.with_options(mode="target")
     assert (en_indic.pipeline.pads_left, target.pipeline.pads_left) == (True, False)
