@@ -34,7 +34,8 @@ FIRST_SIZE = QSize(1400, 860)
 
 class MainWindow(QMainWindow):
     def __init__(self, state: State, settings: QSettings) -> None:
-        super().__init__(windowTitle=TITLE)
+        super().__init__()
+        self.setWindowTitle(TITLE)
         self.state, self.settings = state, settings
         self.opener = Opener(self, state)
         self.toolbar = Toolbar(state)
@@ -71,7 +72,8 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         self.setCentralWidget(centre := QWidget())
-        column = QVBoxLayout(centre, spacing=0)
+        column = QVBoxLayout(centre)
+        column.setSpacing(0)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.toolbar)
         column.addWidget(self.alerts.banner)
@@ -123,7 +125,7 @@ class MainWindow(QMainWindow):
                 0,
                 "Switch &Mode",
                 options.switch_mode,
-                "Ctrl+T",
+                "Ctrl+Shift+M",
                 enabled=lambda: bool(options.mode),
             ),
             Action(Menu.TOKENIZER, 90, "&Log In to Hugging Face…", self._log_in),

@@ -34,11 +34,11 @@ def built_ins() -> Iterator[Listing]:
 
 def hub_cache() -> Iterator[Listing]:
     """The models in the user's Hugging Face cache that have a tokenizer's files."""
-    from huggingface_hub import errors, scan_cache_dir
+    from huggingface_hub import constants, errors, scan_cache_dir
 
     with library_errors("The Hugging Face cache cannot be listed"):
         try:
-            repositories = scan_cache_dir().repos
+            repositories = scan_cache_dir(constants.HF_HUB_CACHE).repos
         except errors.CacheNotFound:
             return
     sources = set()

@@ -3,12 +3,12 @@
 import re
 from importlib import metadata
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QLabel, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QLabel, QPlainTextEdit, QWidget
 
 import resources
 from engine.folders import APP
 from engine.version import VERSION
+from gui.shell.dialog import Dialog
 from gui.widgets import plain
 from gui.workers import Workers
 
@@ -16,25 +16,24 @@ NOTICES = resources.FOLDER / "THIRD_PARTY_NOTICES.txt"
 SUMMARY = "Shows exactly what a language model receives for a text.\nFree software under the MIT licence."
 
 
-class AboutDialog(QDialog):
+class AboutDialog(Dialog):
     def __init__(self, parent: QWidget, workers: Workers) -> None:
-        super().__init__(parent, windowTitle="About Tokenizer Inspector")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "About Tokenizer Inspector", workers)
         self.resize(640, 500)
         title = plain.label(f"Tokenizer Inspector {VERSION}", selectable=True)
         title.setStyleSheet("font-size: 16pt; font-weight: bold")
-        self.notices = QPlainTextEdit(readOnly=True, accessibleName="Third-party licences")
+        self.notices = plain.named(QPlainTextEdit(readOnly=True), "Third-party licences")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
-        grid = QGridLayout(self, horizontalSpacing=16)
+        grid = QGridLayout(self)
+        grid.setHorizontalSpacing(16)
         grid.addWidget(QLabel(pixmap=self.windowIcon().pixmap(72)), 0, 0, 2, 1)
         grid.addWidget(title, 0, 1)
         grid.addWidget(plain.label(SUMMARY), 1, 1)
         grid.addWidget(self.notices, 2, 0, 1, 2)
         grid.addWidget(buttons, 3, 0, 1, 2)
         grid.setColumnStretch(1, 1)
-        workers.run("about", third_party_notices, self.notices.setPlainText)
-        self.finished.connect(lambda: workers.cancel("about"))
+        workers.run(self.lane, third_party_notices, self.notices.setPlainText)
 
 
 def third_party_notices() -> str:

@@ -105,4 +105,4 @@ def survive_exceptions(window: QWidget, state: State) -> None:
             box.open()
 
     sys.excepthook = show
-    threading.excepthook = lambda failure: failure.exc_value and log_error(failure.exc_value)
+    threading.excepthook = lambda failure: log_error(failure.exc_value or failure.exc_type())

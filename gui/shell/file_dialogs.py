@@ -23,7 +23,8 @@ def ask_for_folder(parent: QWidget, take: TakePaths) -> None:
 
 
 def ask_for_charset(parent: QWidget, current: str, take: Callable[[str], object]) -> None:
-    dialog = QInputDialog(parent, windowTitle="Reopen with Encoding")
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle("Reopen with Encoding")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setLabelText("Read the file again in this &encoding:")
     dialog.setComboBoxItems(COMMON_CHARSETS.split())

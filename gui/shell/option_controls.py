@@ -128,20 +128,23 @@ def _check_box(option: Option, choose: Choose) -> Control:
 
 def _spin_box(option: Option, choose: Choose) -> Control:
     numbers = option.choices if isinstance(option.choices, range) else range(2**31)
-    box = QSpinBox(minimum=numbers[0], maximum=numbers[-1], singleStep=numbers.step, keyboardTracking=False)
+    box = QSpinBox(minimum=numbers[0], maximum=numbers[-1], singleStep=numbers.step)
+    box.setKeyboardTracking(False)
     box.valueChanged.connect(choose)
     return Control(box, lambda value: box.setValue(int(str(value))))
 
 
 def _segments(option: Option, choose: Choose) -> Control:
     switch = QWidget(styleSheet=SEGMENT_STYLE)
-    layout, group = QHBoxLayout(switch, spacing=0), QButtonGroup(switch)
+    layout, group = QHBoxLayout(switch), QButtonGroup(switch)
+    layout.setSpacing(0)
     layout.setContentsMargins(0, 0, 0, 0)
     choices = list(map(str, option.choices))
     for index, choice in enumerate(choices):
         label = option.choice_labels.get(choice, choice.capitalize())
-        button = QToolButton(text=plain.caption(label), checkable=True)
-        button.setAccessibleName(f"{option.label}: {label}")
+        button = plain.named(QToolButton(), f"{option.label}: {label}")
+        button.setText(plain.caption(label))
+        button.setCheckable(True)
         group.addButton(button, index)
         layout.addWidget(button)
     group.idClicked.connect(lambda index: choose(choices[index]))

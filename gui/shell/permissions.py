@@ -6,10 +6,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QFontDatabase
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
     QLineEdit,
     QListWidget,
@@ -21,7 +20,9 @@ from PySide6.QtWidgets import (
 
 from engine import InspectorError
 from engine.errors import ConsentNeeded, LoginNeeded
+from engine.loading import hub
 from engine.text_files import read_text
+from gui.shell.dialog import Dialog
 from gui.shell.settings import Recipe
 from gui.widgets import plain
 from gui.workers import Workers
@@ -39,7 +40,7 @@ def remedies(
 ) -> dict[str, Callable[[], object]]:
     """The buttons for a banner that says why `recipe` did not load."""
 
-    def ask(dialog: QDialog, permitted: Recipe) -> None:
+    def ask(dialog: Dialog, permitted: Recipe) -> None:
         dialog.accepted.connect(lambda: retry(permitted))
         dialog.open()
 
@@ -54,49 +55,45 @@ def remedies(
     return {}
 
 
-class LoginDialog(QDialog):
+class LoginDialog(Dialog):
     def __init__(self, parent: QWidget, workers: Workers) -> None:
-        super().__init__(parent, windowTitle="Log In to Hugging Face", minimumWidth=460)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._workers = workers
-        self.token = QLineEdit(echoMode=QLineEdit.EchoMode.Password, accessibleName="Access token")
+        super().__init__(parent, "Log In to Hugging Face", workers)
+        self.setMinimumWidth(460)
+        self.token = plain.named(QLineEdit(echoMode=QLineEdit.EchoMode.Password), "Access token")
         self.token.setPlaceholderText("hf_…")
         self.outcome = plain.label(wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton("Log In", Role.AcceptRole).setDefault(True)
+        submit = buttons.addButton("Log In", Role.AcceptRole)
         buttons.addButton("Get a Token", Role.HelpRole)
         buttons.helpRequested.connect(lambda: QDesktopServices.openUrl(QUrl(TOKENS_PAGE)))
         buttons.accepted.connect(self._log_in)
         buttons.rejected.connect(self.reject)
-        self.finished.connect(lambda: workers.cancel("login"))
         advice = "Paste an access token that may read. It is kept where “hf auth login” keeps it."
         column = QVBoxLayout(self)
         for widget in plain.label(advice, wrap=True), self.token, self.outcome, buttons:
             column.addWidget(widget)
+        submit.setDefault(True)
 
     def _log_in(self) -> None:
-        from engine.loading.hub import log_in
-
         self.outcome.setText("Checking the token…")
-        self._workers.run(
-            "login",
-            partial(log_in, self.token.text().strip()),
+        self.workers.run(
+            self.lane,
+            partial(hub.log_in, self.token.text().strip()),
             lambda _: self.accept(),
             failed=lambda error: self.outcome.setText(str(error)),
         )
 
 
-class ConsentDialog(QDialog):
+class ConsentDialog(Dialog):
     def __init__(self, parent: QWidget, workers: Workers, scripts: tuple[Path, ...]) -> None:
-        super().__init__(parent, windowTitle="Run This Tokenizer's Code?")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Run This Tokenizer's Code?", workers)
         self.resize(900, 600)
-        self._workers, self._scripts = workers, scripts
+        self._scripts = scripts
         folder = Path(os.path.commonpath([script.parent for script in scripts]))
-        self.files = QListWidget(accessibleName="Files that would run")
+        self.files = plain.named(QListWidget(), "Files that would run")
         self.files.addItems([str(script.relative_to(folder)) for script in scripts])
         # Lines wrap, so that nothing hides beyond the right edge.
-        self.code = QPlainTextEdit(readOnly=True, accessibleName="Code", tabChangesFocus=True)
+        self.code = plain.named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Code")
         self.code.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         panes = QSplitter()
         panes.addWidget(self.files)
@@ -116,14 +113,13 @@ class ConsentDialog(QDialog):
         column.addWidget(panes, 1)
         column.addWidget(buttons)
         buttons.button(QDialogButtonBox.StandardButton.Cancel).setDefault(True)
-        self.finished.connect(lambda: workers.cancel("script"))
         self.files.currentRowChanged.connect(self._show_script)
         self.files.setCurrentRow(0)
 
     def _show_script(self, row: int) -> None:
         self.code.clear()
-        self._workers.run(
-            "script",
+        self.workers.run(
+            self.lane,
             partial(read_text, self._scripts[row], "utf-8"),
             lambda text: self.code.setPlainText(text.source.decode()),
             failed=lambda error: self.code.setPlainText(str(error)),

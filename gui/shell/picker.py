@@ -8,7 +8,6 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPalette
 from PySide6.QtWidgets import (
     QApplication,
-    QDialog,
     QDialogButtonBox,
     QHBoxLayout,
     QLineEdit,
@@ -20,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from engine.loading.builtins import BUILT_INS
 from engine.loading.catalogue import Listing, built_ins, catalogue, hub_source
+from gui.shell.dialog import Dialog
 from gui.shell.file_dialogs import ask_for_files, ask_for_folder
 from gui.shell.settings import Recipe, open_settings, recent_recipes
 from gui.widgets import plain
@@ -29,15 +29,14 @@ RECENT, TYPED = "Recent", "As typed"
 LIST_KEYS = Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown
 
 
-class Picker(QDialog):
-    """Connect to `picked`, and call `open`. It deletes itself when closed."""
+class Picker(Dialog):
+    """Connect to `picked`, and call `open`."""
 
     picked = Signal(object)
     """A `Recipe`, whose `load` is for a worker."""
 
     def __init__(self, parent: QWidget, workers: Workers, recent: Sequence[Recipe] | None = None) -> None:
-        super().__init__(parent, windowTitle="Choose a Tokenizer")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Choose a Tokenizer", workers)
         self.resize(720, 540)
         recent = recent_recipes(open_settings()) if recent is None else recent
         self._recent = {recipe.source: recipe for recipe in recent if recipe.source not in BUILT_INS}
@@ -46,14 +45,13 @@ class Picker(QDialog):
         self.search = _field("Search", "Search, or give any Hub id (owner/name), Hub URL or path")
         self.revision = _field("Revision", "main")
         self.subfolder = _field("Subfolder", "none")
-        self.list = QTreeWidget(columnCount=2, headerHidden=True, accessibleName="Tokenizers")
+        self.list = plain.named(QTreeWidget(columnCount=2), "Tokenizers")
         self._lay_out()
         self.search.textChanged.connect(self._fill)
         self.search.installEventFilter(self)
         self.list.itemDoubleClicked.connect(self.accept)
         self._show_listings(list(built_ins()))
-        workers.run("catalogue", catalogue, self._show_listings)
-        self.finished.connect(lambda: workers.cancel("catalogue"))
+        workers.run(self.lane, catalogue, self._show_listings)
 
     @property
     def listing(self) -> Listing | None:
@@ -73,6 +71,7 @@ class Picker(QDialog):
         return False
 
     def _lay_out(self) -> None:
+        self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
         self.list.setUniformRowHeights(True)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -144,4 +143,4 @@ class Picker(QDialog):
 
 
 def _field(name: str, placeholder: str) -> QLineEdit:
-    return QLineEdit(accessibleName=name, placeholderText=placeholder, clearButtonEnabled=True)
+    return plain.named(QLineEdit(placeholderText=placeholder, clearButtonEnabled=True), name)

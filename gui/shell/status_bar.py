@@ -3,7 +3,7 @@
 from time import monotonic
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QWidget
 
 from gui.state import State
 from gui.widgets import plain
@@ -20,7 +20,7 @@ class StatusBar(QStatusBar):
         self._state = state
         self.library = plain.ElidedLabel()
         self.progress = Progress(state)
-        self.charset = QToolButton(autoRaise=True, accessibleName="Encoding of the text")
+        self.charset = plain.flat_button("", "Encoding of the text")
         self._tab_status: QWidget | None = None
         self.setContentsMargins(8, 0, 8, 0)
         self.addWidget(self.library, 1)
@@ -59,9 +59,9 @@ class Progress(QWidget):
         self._workers = state.workers
         self.label = plain.ElidedLabel()
         self.label.setMaximumWidth(360)
-        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.bar = plain.named(QProgressBar(textVisible=False), "Progress")
         self.bar.setFixedSize(140, 12)
-        self.cancel_button = QToolButton(text="Cancel", autoRaise=True)
+        self.cancel_button = plain.flat_button("Cancel", "Cancel this work")
         self.cancel_button.clicked.connect(self.cancel)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)

@@ -15,7 +15,8 @@ class Tabs(QTabWidget):
     front_changed = Signal()
 
     def __init__(self, state: State, settings: QSettings, classes: Mapping[str, str]) -> None:
-        super().__init__(documentMode=True, accessibleName="Views")
+        super().__init__(documentMode=True)
+        self.tabBar().setAccessibleName("Views")
         self._state, self._settings, self._classes = state, settings, classes
         self._built: dict[str, Tab] = {}
         self.titles = list(classes)

@@ -24,7 +24,8 @@ class PickerButton(QComboBox):
     pressed = Signal()
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Tokenizer")
+        super().__init__()
+        self.setAccessibleName("Tokenizer")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.addItem("Choose a tokenizer")
 
@@ -50,7 +51,8 @@ class Toolbar(QWidget):
         self._left, self._right = QHBoxLayout(), QHBoxLayout()
         self._left.addWidget(self.picker)
         self._options_wrap = False
-        self._grid = QGridLayout(self, horizontalSpacing=12, verticalSpacing=6)
+        self._grid = QGridLayout(self)
+        self._grid.setHorizontalSpacing(12)
         self._grid.setContentsMargins(MARGIN, 6, MARGIN, 6)
         self._grid.addLayout(self._left, 0, 0)
         self._grid.addWidget(self.options, 0, 1)

@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QAccessible, QAccessibleEvent, QColor, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QStyle, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QStyle, QWidget
 
 from gui.widgets import plain
 
@@ -49,9 +49,9 @@ class Banner(QWidget):
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.buttons: dict[str, QPushButton] = {}
         self._button_row = QHBoxLayout()
-        self._pager = QToolButton(autoRaise=True, accessibleName="Next message", toolTip="Next message")
-        self._pager.clicked.connect(lambda: self._turn_to(self._index + 1))
-        close = QToolButton(text="✕", autoRaise=True, accessibleName="Dismiss", toolTip="Dismiss")
+        self._pager = plain.flat_button("", "Next message")
+        self._pager.clicked.connect(self._turn_page)
+        close = plain.flat_button("✕", "Dismiss")
         close.clicked.connect(self._dismiss)
         row = QHBoxLayout(self)
         row.setContentsMargins(14, 4, 6, 4)
@@ -84,6 +84,9 @@ class Banner(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.message and self.message.clicked:
             self.message.clicked()
+
+    def _turn_page(self) -> None:
+        self._turn_to(self._index + 1)
 
     def _turn_to(self, index: int) -> None:
         self._index = index % max(1, len(self._messages))

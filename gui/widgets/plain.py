@@ -5,12 +5,27 @@ error messages are full of both, so whatever shows them goes through here.
 """
 
 import html
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import QLabel, QMessageBox, QToolButton, QWidget
 
+Widget = TypeVar("Widget", bound=QWidget)
 TOOLTIP_LINE_CHARACTERS = 80
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """The widget, with the name that a screen reader gives it."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def flat_button(text: str, name: str) -> QToolButton:
+    button = named(QToolButton(autoRaise=True), name)
+    button.setText(caption(text))
+    button.setToolTip(tooltip(name))
+    return button
 
 
 def label(text: str = "", *, wrap: bool = False, selectable: bool = False) -> QLabel:

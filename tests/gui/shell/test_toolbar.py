@@ -1,0 +1,102 @@
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QToolButton
+
+from engine import Option
+from engine.loading.catalogue import built_ins, presets
+from gui.shell import picker, settings
+from gui.shell.picker import Picker
+
+LANGUAGES = {"hin_Deva": "Hindi", "tam_Taml": "Tamil"}
+OPTIONS = (
+    Option("mode", "Mode", "", "source", ("source", "target"), is_mode=True),
+    Option("language", "Source language", "", "hin_Deva", tuple(LANGUAGES), LANGUAGES, open_ended=True),
+    Option("length", "Longest blank", "", 80, range(2, 100)),
+    Option("tags", "Further tags", "", ()),
+    Option("idle", "Changes <nothing> & more", "", False, enabled=False),
+)
+
+
+@pytest.fixture
+def controls(window, mistral, settle):
+    window.state.open_tokenizer(lambda: replace(mistral, options=mistral.options + OPTIONS), "")
+    settle(window.state)
+    return {name: control.widget for name, control in window.toolbar.options.controls.items()}
+
+
+def enter(qtbot, widget, text):
+    qtbot.keyClick(widget, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    qtbot.keyClicks(widget, text)
+    qtbot.keyClick(widget, Qt.Key.Key_Return)
+
+
+def test_each_kind_of_control_sets_its_option(window, controls, settle, qtbot):
+    qtbot.keyClick(controls["add_special"], Qt.Key.Key_Space)
+    enter(qtbot, controls["language"], "new_Latn")
+    enter(qtbot, controls["length"], "12")
+    enter(qtbot, controls["tags"], "one, two")
+    settle(window.state)
+    expected = {"add_special": False, "language": "new_Latn", "length": 12, "tags": ("one", "two")}
+    assert window.state.tokenizer.settings.items() >= expected.items()
+    assert not controls["idle"].isEnabled()
+
+
+def test_a_choice_shows_its_name_and_gives_its_value(window, controls, settle, qtbot):
+    qtbot.keyClick(controls["language"], Qt.Key.Key_Down)
+    settle(window.state)
+    assert controls["language"].currentText() == "Tamil (tam_Taml)"
+    assert window.state.tokenizer.settings["language"] == "tam_Taml"
+
+
+def test_the_mode_has_a_shortcut(window, controls, settle, qtbot):
+    qtbot.keyClick(
+        window, Qt.Key.Key_M, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+    )
+    settle(window.state)
+    assert window.state.tokenizer.settings["mode"] == "target"
+    assert [button.isChecked() for button in controls["mode"].findChildren(QToolButton)] == [False, True]
+
+
+def test_seven_options_are_whole_at_1024_pixels(window, controls, qtbot):
+    qtbot.wait(20)
+    assert window.width() == 1024
+    for widget in controls.values():
+        assert widget.visibleRegion().boundingRect() == widget.rect()
+
+
+def test_another_reading_loads_the_same_source(window, mistral, monkeypatch, settle, qtbot):
+    def load(source, *, reading, **_):
+        return replace(mistral, reading=reading, readings=("first", "second"))
+
+    monkeypatch.setattr(settings, "load", load)
+    assert "reading" not in window.toolbar.options.controls
+    window.opener.change_reading("first")
+    settle(window.state)
+    qtbot.keyClick(window.toolbar.options.controls["reading"].widget, Qt.Key.Key_Down)
+    settle(window.state)
+    assert window.state.tokenizer.reading == "second"
+
+
+@pytest.mark.parametrize(
+    ("query", "revision", "source"),
+    [
+        ("KIMI", "", "moonshotai/Kimi-K2-Instruct"),
+        ("tekken mistral", "", "mistral-tekken"),
+        ("Qwen/Qwen3", "v1", "Qwen/Qwen3@v1"),
+    ],
+)
+def test_the_picker_finds_a_tokenizer_by_keyboard(
+    window, mistral, monkeypatch, settle, qtbot, query, revision, source
+):
+    asked = []
+    monkeypatch.setattr(picker, "catalogue", lambda: [*built_ins(), *presets()])
+    monkeypatch.setattr(settings, "load", lambda source, **_: asked.append(source) or mistral)
+    qtbot.keyClick(window, Qt.Key.Key_K, Qt.KeyboardModifier.ControlModifier)
+    settle(window.state)
+    dialog = window.findChild(Picker)
+    qtbot.keyClicks(dialog.revision, revision)
+    enter(qtbot, dialog.search, query)
+    settle(window.state)
+    assert asked == [source]
