@@ -3,7 +3,7 @@
 Tokens that share a grapheme share a cell, so that its text can be shaped. Dropped text has cells too.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,7 @@ import regex
 from engine import utf8
 from engine.arrays import Ids
 from engine.display.characters import visible_bytes, visible_piece
-from engine.display.looks import LOOKS, Look, looks_of
+from engine.display.looks import LOOKS, Look, look_of, looks_of
 from engine.encoding import Encoding
 
 MOST_SHARING = 24
@@ -77,6 +77,21 @@ def cell_start(encoding: Encoding, index: int, folds: Collection[int] = ()) -> i
     return next(
         cell.tokens.start for cell in cells(encoding, range(earliest, index + 1)) if index in cell.tokens
     )
+
+
+def as_pieces(encoding: Encoding, grouped: Iterable[Cell]) -> Iterator[Cell]:
+    """The same cells with one for each token, labelled with its piece."""
+    for cell in grouped:
+        if cell.folded or not cell.tokens:
+            yield cell
+            continue
+        for index in cell.tokens:
+            look = cell.look if len(cell.tokens) == 1 else look_of(encoding, index)
+            label = visible_piece(encoding.token(index).piece) or look.value
+            span = int(encoding.starts[index]), int(encoding.ends[index])
+            yield Cell(
+                range(index, index + 1), *span, look, label, cell.ends_line and index == cell.tokens[-1]
+            )
 
 
 def _some_cells(
