@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -10,9 +10,9 @@ import numpy as np
 from engine import jobs
 from engine.arrays import Ids, Integers, Offsets, flattened
 from engine.encoding import Encoding, Layer, Note
-from engine.errors import InspectorError, library_errors
+from engine.errors import InspectorError
 from engine.inputs import Preview
-from engine.libraries.tokenizers import TokenizersModel
+from engine.row_template import Template, template_of
 from engine.tokenizer import Tokenizer
 
 MAX_ROWS = 100_000
@@ -70,12 +70,12 @@ class Batch:
     def encode(
         self, tokenizer: Tokenizer, previous: Encoding | None = None, preview: Preview | None = None
     ) -> Padded:
-        template = _template(tokenizer, self.pairs)
-        room = self._room(sum(slot.text is None for slot in template))
+        template = template_of(tokenizer, self.pairs)
+        room = self._room(sum(slot.text is None for slot in template.slots))
         cut_side = self.cut_side or _own_cut_side(tokenizer)
         rows, cuts, width = [], [], (self.max_length or 0) if self.pad_to_max else 0
         for spans in self._spans():
-            texts = [_tokens(tokenizer, self.source, *span) for span in spans]
+            texts = [_tokens(tokenizer, template, self.source, *span) for span in spans]
             kept, cut = _truncated(texts, room, cut_side)
             rows.append(_filled(template, kept, spans))
             cuts.append(cut)
@@ -85,7 +85,8 @@ class Batch:
                     f"Padded to {width:,} tokens a row, the batch is over {MAX_TOKENS:,} tokens. "
                     "Set a smaller maximum length, or take fewer lines."
                 )
-        return self._padded(tokenizer, rows, cuts, width)
+        padded = self._padded(tokenizer, rows, cuts, width)
+        return replace(padded, notes=padded.notes + template.notes)
 
     def _room(self, added: int) -> int | None:
         if self.max_length is not None and self.max_length < added:
@@ -156,45 +157,13 @@ def is_batch_by_default(tokenizer: Tokenizer, source: bytes) -> bool:
     return tokenizer.blueprint.sentence_level and 0 < source.count(b"\n", 0, len(source) - 1) < MAX_ROWS
 
 
-@dataclass(frozen=True)
-class _Slot:
-    """One place in a row: the first or the second text, or else a token that the tokenizer adds."""
-
-    text: int | None
-    token_id: int = 0
-    type_id: int = 0
-
-
-def _template(tokenizer: Tokenizer, pairs: bool) -> list[_Slot]:
-    pipeline = tokenizer.pipeline
-    if pairs and isinstance(pipeline.model, TokenizersModel):
-        return _post_processor_template(pipeline.model, tokenizer.settings["add_special"])
-    return [
-        *(_Slot(None, token_id) for token_id in pipeline.before),
-        *(_Slot(text, type_id=text) for text in range(1 + pairs)),
-        *(_Slot(None, token_id, int(pairs)) for token_id in pipeline.after),
-    ]
-
-
-def _post_processor_template(model: TokenizersModel, add_special: bool) -> list[_Slot]:
-    """Found by having the library join two texts of one token each."""
-    import tokenizers
-
-    probe = tokenizers.Tokenizer(tokenizers.models.WordLevel({"a": 0}, unk_token="a"))
-    if model.post_processor:
-        probe.post_processor = model.post_processor
-    with library_errors(f"The post-processor of {model.origin} fails on a pair"):
-        pair = probe.encode("a", "a", add_special_tokens=add_special)
-    return list(map(_Slot, pair.sequence_ids, pair.ids, pair.type_ids))
-
-
-def _tokens(tokenizer: Tokenizer, source: bytes, byte_start: int, byte_end: int) -> Ids:
+def _tokens(tokenizer: Tokenizer, template: Template, source: bytes, byte_start: int, byte_end: int) -> Ids:
     """One text's own tokens, with their spans in the whole source."""
     encoding = tokenizer.encode(source[byte_start:byte_end], progress=jobs.unreported)
     tokens = np.ones((ATTENTION + 1, len(encoding)), np.int32)
     tokens[ID], tokens[INSERTED] = encoding.ids, encoding.inserted
     tokens[START], tokens[END] = encoding.starts + byte_start, encoding.ends + byte_start
-    return tokens[:, len(tokenizer.pipeline.before) : len(encoding) - len(tokenizer.pipeline.after)]
+    return tokens[:, len(template.before) : len(encoding) - len(template.after)]
 
 
 def _truncated(texts: list[Ids], room: int | None, side: Side) -> tuple[list[Ids], Ids]:
@@ -219,9 +188,9 @@ def _shares(lengths: list[int], room: int | None) -> list[int]:
     return [shorter, room - shorter] if lengths[0] <= lengths[1] else [room - shorter, shorter]
 
 
-def _filled(template: list[_Slot], texts: list[Ids], spans: Sequence[tuple[int, int]]) -> Ids:
+def _filled(template: Template, texts: list[Ids], spans: Sequence[tuple[int, int]]) -> Ids:
     parts, byte_offset = [], spans[0][0]
-    for slot in template:
+    for slot in template.slots:
         if slot.text is None:
             parts.append(np.array([[slot.token_id, byte_offset, byte_offset, True, 0, 1]], np.int32).T)
         else:

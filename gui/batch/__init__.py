@@ -1,0 +1,1 @@
+"""The Batch pane of the Inspect tab."""
