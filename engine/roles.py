@@ -26,14 +26,14 @@ def correction_options(declared: Mapping[str, int], files: Files) -> tuple[Optio
         Option(
             "correct_pad",
             "EOS as PAD",
-            "With no PAD token, EOS serves as PAD, as in training frameworks. Saved files stay as they are.",
+            "With no PAD token, EOS serves as PAD, as in training. Saved files stay as they are.",
             default=True,
             enabled="EOS" in declared and "PAD" not in declared,
         ),
         Option(
             "correct_gemma2",
             "Gemma 2 EOS",
-            f"For {GEMMA2_NAME}, EOS is <end_of_turn>, as in training frameworks. Saved files stay as they are.",
+            f"For {GEMMA2_NAME}, EOS is <end_of_turn>, as in training. Saved files stay as they are.",
             default=True,
             enabled=GEMMA2_NAME in files.source,
         ),

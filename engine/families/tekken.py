@@ -58,5 +58,5 @@ def _specials(document: dict[str, Any], origin: str) -> dict[str, int]:
     names = UNLISTED_SPECIALS.split() if listed is None else [entry["token_str"] for entry in listed]
     if not len(names) <= count < MAX_SIZE:
         raise InspectorError(f"{origin} has {len(names)} special tokens, but claims room for {count}.")
-    names += (f"<SPECIAL_{token_id}>" for token_id in range(len(names), count))
+    names += [f"<SPECIAL_{token_id}>" for token_id in range(len(names), count)]
     return {name: token_id for token_id, name in enumerate(names)}

@@ -156,9 +156,7 @@ def _switched_off(model: TokenizersModel) -> Iterator[Note]:
     if model.padding:
         yield Note(f"The file pads texts with {model.padding['pad_token']}. That is switched off here.")
     if model.dropout:
-        yield Note(
-            f"The file skips merges at random (dropout {model.dropout:.2g}). That is switched off here."
-        )
+        yield Note(f"The file skips {model.dropout:.0%} of merges at random. That is switched off here.")
 
 
 def _with_tokens(document: bytes, tokens: Sequence[NewToken]) -> bytes:

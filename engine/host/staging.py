@@ -21,12 +21,12 @@ class StagedFolder:
 
     def __init__(self, name: str, contents: Mapping[str, bytes], *, trusted: bool) -> None:
         # Custom code often imports torch, and transformers refuses it if that is hidden.
-        self._host = Host(
+        self.host = Host(
             torch=trusted and any(b"torch" in contents[n] for n in contents if n.endswith(".py"))
         )
         try:
             root = Path(tempfile.mkdtemp(prefix="tokinspect-"))
-            self.close = weakref.finalize(self, _remove, self._host, root)
+            self.close = weakref.finalize(self, _remove, self.host, root)
             (root / name).mkdir(parents=True)
             for file_name, data in contents.items():
                 (root / name / file_name).write_bytes(data)
@@ -38,7 +38,7 @@ class StagedFolder:
         self, job: str, overrides: Settings, time_limit: float = TIME_LIMIT_SECONDS, **arguments: object
     ) -> Any:
         place = {**self._place, "overrides": overrides}
-        return self._host.ask(f"auto_tokenizer.{job}", time_limit=time_limit, place=place, **arguments)
+        return self.host.ask(f"auto_tokenizer.{job}", time_limit=time_limit, place=place, **arguments)
 
 
 def _remove(host: Host, root: Path) -> None:

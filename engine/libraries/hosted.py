@@ -40,7 +40,7 @@ NORMALIZERS = (
 
 class HostedModel:
     def __init__(self, folder: StagedFolder, overrides: Settings, origin: str, unknown: str | None) -> None:
-        self._folder, self._overrides, self._origin = folder, overrides, origin
+        self.folder, self._overrides, self._origin = folder, overrides, origin
         answer = self._ask("vocabulary")
         pieces = pieces_by_id(answer["ids"], origin)
         self.unknown_id: int | None = answer["ids"].get(unknown)
@@ -81,7 +81,7 @@ class HostedModel:
     def _ask(self, job: str, size: int = 0, **arguments: object) -> Any:
         try:
             time_limit = TIME_LIMIT_SECONDS + size // SLOWEST_BYTES_A_SECOND
-            return self._folder.ask(job, self._overrides, time_limit, **arguments)
+            return self.folder.ask(job, self._overrides, time_limit, **arguments)
         except JobFailed as error:
             raise InspectorError(f"The class of {self._origin} raises {error.kind}: {error}") from None
 

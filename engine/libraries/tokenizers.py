@@ -181,10 +181,10 @@ class TokenizersModel:
         )
 
     @cached_property
-    def merges(self) -> list[tuple[str, str]]:
+    def merges(self) -> list[Sequence[str]]:
         """A BPE model's merges, in order of rank."""
         stored = json.loads(self.document)["model"]["merges"]
-        return [tuple(merge.split(" ") if isinstance(merge, str) else merge) for merge in stored]
+        return [merge.split(" ") if isinstance(merge, str) else merge for merge in stored]
 
     def _merge_ranks(self) -> Scores:
         """For each token, the rank of the first merge that makes it."""

@@ -9,7 +9,7 @@ from engine import families, jobs
 from engine.encoding import Note
 from engine.errors import Cancelled, ConsentNeeded, InspectorError
 from engine.files import Files
-from engine.loading import hub, hub_address, layout, local, published, readings, recognise
+from engine.loading import hub, hub_address, layout, local, prefixes, published, readings, recognise
 from engine.loading.builtins import BUILT_INS, DEFAULT, built_in_files
 from engine.loading.readings import Reading
 from engine.options import Settings
@@ -58,7 +58,7 @@ def _locate(source: str | os.PathLike[str], refresh: bool) -> Files:
             return published.fetch(text)
         if (address := hub_address.parse(text)) and not layout.is_usual(address.repository.split("/")[-1]):
             return hub.fetch(address, refresh=refresh)
-    return local.locate(path)
+    return prefixes.without_prefix(local.locate(path))
 
 
 def _open(reading: Reading) -> Blueprint:

@@ -1,5 +1,6 @@
 """The ways to read the same files. Libraries disagree, so the user may pick any of them."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -93,10 +94,10 @@ def _refuse_ambiguity(readings: list[Reading], files: Files) -> None:
 def _whole_folder(files: Files) -> Files:
     if not files.chosen:
         return files
-    # A Hub id's revision follows the file's name.
-    before, name, revision = files.source.rpartition(files.chosen)
-    source = (before[:-1] or before) + revision if name else files.source
-    name = files.name.removesuffix(files.chosen).rstrip("/") or files.folder.name
+    # A Hub id's revision follows the file's name. A prefixed file stays the source: it names its set.
+    parts = re.fullmatch(rf"(.+)[/\\]{re.escape(files.chosen)}(@.+)?", files.source)
+    source = parts[1] + (parts[2] or "") if parts else files.source
+    name = files.name.removesuffix(files.chosen).rstrip("/-") or files.folder.name
     return replace(files, source=source, name=name, chosen=None)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.errors import InspectorError
 from engine.files import Files
-from engine.loading import layout, local, readings
+from engine.loading import layout, local, prefixes, readings
 
 WEIGHTS = "a file of weights"
 LFS_POINTER = "a Git LFS pointer"
@@ -57,7 +57,7 @@ def binary_kind(head: bytes) -> str | None:
 def is_tokenizer(path: Path) -> bool:
     """Whether a path is for `load` rather than a text. A damaged tokenizer is, so that `load` explains."""
     try:
-        files = local.locate(path)
+        files = prefixes.without_prefix(local.locate(path))
     except InspectorError:
         return path.is_dir()
     if not files.chosen:
