@@ -8,7 +8,7 @@ from engine.pipeline import Blueprint
 
 FOLDER_FAMILIES = ("kimi", "taonet", "glm", "indictrans")
 """These claim a folder, and each of its tokenizer files, before any library sees them."""
-FILE_FAMILIES = ("sentencepiece", "tiktoken", "tekken", "tokenizer_json")
+FILE_FAMILIES = ("sentencepiece", "tiktoken", "tekken", "tokenizer_json", "gguf")
 """These read one file, each with its own library."""
 
 
