@@ -8,3 +8,17 @@ TABS: dict[str, str] = {
 
 ACTION_PROVIDERS: tuple[str, ...] = ("gui.export.actions:actions",)
 """Functions from `(state, window)` to the `Action`s that are live whichever tab is in front."""
+
+INPUT_PANELS: dict[str, str] = {
+    "Text": "gui.inspect.text_panel:TextPanel",
+}
+"""Each `InputPanel` class of the Inspect tab by its title, in order."""
+
+FILE_CLAIMS: dict[str, str] = {}
+"""By a panel's title, a function from a `Path` to whether that file is the panel's. They are asked in order,
+in a worker, about each opened file that is no tokenizer. A file that none claims is read as text."""
+
+DETAIL_SECTIONS: dict[str, str] = {
+    "Characters": "gui.inspect.characters:CharacterSection",
+}
+"""Each `DetailSection` class by its title, in order."""
