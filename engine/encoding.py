@@ -58,6 +58,8 @@ class Encoding:
     notes: tuple[Note, ...] = ()
     made_by: object = None
     """Tells `Tokenizer.encode` whether it may reuse these tokens."""
+    message_names: tuple[str, ...] = ()
+    """What to call each value of the message layer, such as its role."""
 
     def __len__(self) -> int:
         return len(self.ids)
