@@ -1,0 +1,101 @@
+"""Ids in a file: NumPy's, PyTorch's, or printed. No file gets to run code."""
+
+import io
+import math
+import pickle
+import re
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+import numpy as np
+
+from engine.batch import MAX_ROWS, MAX_TOKENS
+from engine.errors import InspectorError, library_errors
+from engine.files import HEAD_BYTES
+from engine.pasted.listing import UNNAMED, Listing, Rows, listing_of, too_many
+from engine.pasted.printed import parse_ids
+from engine.text_files import MAX_TEXT_FILE_BYTES, decode_text
+
+NPY = re.compile(rb"\x93NUMPY")
+NPZ = re.compile(rb"PK\x03\x04.{26}[^\0]*?\.npy", re.DOTALL)
+PT = re.compile(rb"PK\x03\x04.{26}[^\0]*data\.pkl|\x80\x02\x8a\nl\xfc\x9cF", re.DOTALL)
+
+
+def holds_arrays(head: bytes) -> bool:
+    """Whether a file that begins so is NumPy's or PyTorch's."""
+    return any(signature.match(head[:HEAD_BYTES]) for signature in (NPY, NPZ, PT))
+
+
+def read_ids(path: Path, charset: str | None = None) -> Listing:
+    return load_ids(contents_of(path), charset, name=path.name)
+
+
+def contents_of(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_TEXT_FILE_BYTES:
+            raise _too_large(str(path))
+        with path.open("rb") as file:
+            return file.read(MAX_TEXT_FILE_BYTES + 1)
+    except OSError as error:
+        raise InspectorError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def load_ids(data: bytes, charset: str | None = None, *, name: str = "The input") -> Listing:
+    """The ids in the contents of a file, which messages call `name`."""
+    if len(data) > MAX_TEXT_FILE_BYTES:
+        raise _too_large(name)
+    if not holds_arrays(data):
+        return parse_ids(decode_text(data, charset, name=name).source)
+    with library_errors(f"{name} cannot be read"):
+        if data.startswith(b"PK") and _unpacked_size(data) > MAX_TEXT_FILE_BYTES:
+            raise _too_large(name)
+        if PT.match(data[:HEAD_BYTES]):
+            saved = _load_tensors(data, name)
+        else:
+            saved = np.load(io.BytesIO(data), allow_pickle=False)
+        values = saved if isinstance(saved, Mapping) else {UNNAMED: saved}
+        keys = {str(key).lower(): key for key in values}
+        return listing_of(keys, lambda key: _rows(values[keys[key]], name))
+
+
+def _unpacked_size(data: bytes) -> int:
+    with ZipFile(io.BytesIO(data)) as archive:
+        return sum(member.file_size for member in archive.infolist())
+
+
+def _load_tensors(data: bytes, name: str) -> object:
+    try:
+        torch = import_module("torch")
+    except ImportError:
+        raise InspectorError(
+            f"{name} is PyTorch's, so reading it needs PyTorch. Install it beside this app with "
+            "`pip install torch`, or save the ids with numpy.save."
+        ) from None
+    try:
+        return torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
+    except pickle.UnpicklingError:
+        raise InspectorError(
+            f"{name} holds more than tensors, lists and dicts, and loading the rest could run code. "
+            "Save the ids alone, or a BatchEncoding as dict(batch)."
+        ) from None
+
+
+def _rows(value: Any, name: str) -> Rows:
+    """The last dimension runs along a row. A list of arrays may be ragged."""
+    if isinstance(value, list | tuple) and value and np.ndim(value[0]):
+        if len(value) > MAX_ROWS or sum(math.prod(np.shape(row)) for row in value) > MAX_TOKENS:
+            raise too_many()
+        return [row for part in value for row in _rows(part, name)]
+    array = np.atleast_1d(value)
+    if array.dtype.kind not in "biuf":
+        raise InspectorError(f"{name} holds no ids. Save one array of them, or a dict with input_ids.")
+    if array.size > MAX_TOKENS or math.prod(array.shape[:-1]) > MAX_ROWS:
+        raise too_many()
+    return list(array.reshape(-1, array.shape[-1])) if array.size else []
+
+
+def _too_large(name: str) -> InspectorError:
+    return InspectorError(f"{name} is over {MAX_TEXT_FILE_BYTES // 10**6} MB, too large for a list of ids.")
