@@ -8,7 +8,7 @@ from pathlib import PurePath
 import resources
 from engine import jobs
 from engine.errors import InspectorError, library_errors
-from engine.loading import hub_address, layout
+from engine.loading import hub_address, layout, local_models
 from engine.loading.builtins import BUILT_INS
 
 
@@ -54,12 +54,23 @@ def hub_cache() -> Iterator[Listing]:
         yield Listing(source, source, "In your Hugging Face cache")
 
 
+def ollama() -> Iterator[Listing]:
+    return (
+        Listing(str(model.path), model.name, "In Ollama", "GGUF") for model in local_models.ollama_models()
+    )
+
+
+def lm_studio() -> Iterator[Listing]:
+    models = local_models.lm_studio_models()
+    return (Listing(str(model.path), model.name, "In LM Studio", "GGUF") for model in models)
+
+
 def presets() -> Iterator[Listing]:
     for source, (name, remark) in resources.table("presets").items():
         yield Listing(source, name, "Popular", remark)
 
 
-SHELVES: tuple[Callable[[], Iterable[Listing]], ...] = (built_ins, hub_cache, presets)
+SHELVES: tuple[Callable[[], Iterable[Listing]], ...] = (built_ins, hub_cache, ollama, lm_studio, presets)
 
 
 def catalogue() -> list[Listing]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 OLLAMA_MODEL_LAYER = "application/vnd.ollama.image.model"
+OLLAMA_REGISTRY = "registry.ollama.ai/"
 OLLAMA_SERVICE_STORE = Path("/usr/share/ollama/.ollama/models")
 """Where Ollama's installer for Linux puts them."""
 MAX_JSON_BYTES = 1 << 20
@@ -52,9 +53,7 @@ def lm_studio_models() -> list[LocalModel]:
 def _ollama_store(store: Path) -> Iterator[LocalModel]:
     for manifest in _files(store / "manifests", "*/*/*/*"):
         host, namespace, model, tag = manifest.parts[-4:]
-        name = f"{host}/{namespace}/{model}:{tag}".removeprefix("registry.ollama.ai/").removeprefix(
-            "library/"
-        )
+        name = f"{host}/{namespace}/{model}:{tag}".removeprefix(OLLAMA_REGISTRY).removeprefix("library/")
         for digest in _model_digests(_json(manifest)):
             for blob in _files(store / "blobs", digest.replace(":", "-")):
                 yield LocalModel(name, blob)
