@@ -14,7 +14,7 @@ from engine.files import Files
 from engine.jobs import checkpoint
 from engine.libraries import sentencepiece
 from engine.libraries.icetk import COMMANDS, NEWLINE, TAB, IceModel, blank_pieces
-from engine.libraries.sentencepiece import SentencePieceModel
+from engine.libraries.sentencepiece import ModelMaker, SentencePieceModel
 from engine.options import Option, Settings
 from engine.pipeline import Blueprint, Encoder, Pipeline
 from engine.vocabulary import MAX_SIZE
@@ -56,10 +56,10 @@ def matches(files: Files) -> bool:
     return files.has(MODEL) or (is_configured and b"ChatGLMTokenizer" in config)
 
 
-def open(files: Files) -> Blueprint:
+def open(files: Files, model_of: ModelMaker = SentencePieceModel) -> Blueprint:
     files.require([MODEL], "GLM")
     data, origin = files.read(MODEL), str(files.folder / MODEL)
-    base = SentencePieceModel(data, origin)
+    base = model_of(data, origin)
     if NEWLINE not in base.pieces:
         raise InspectorError(f"{origin} is a SentencePiece model, but not icetk's: it has no piece <n>.")
     saved = files.contents([*FILES, "config.json"])
@@ -74,13 +74,13 @@ def open(files: Files) -> Blueprint:
             *WHITESPACE_OPTIONS,
             *(() if is_chat else APPENDING_OPTIONS),
         ),
-        _chatglm(files, base) if is_chat else _glm_130b(data, origin),
+        _chatglm(files, base) if is_chat else _glm_130b(data, origin, model_of),
         native_files=lambda _: saved,
         max_length=files.max_length(),
     )
 
 
-def _glm_130b(data: bytes, origin: str) -> Callable[[Settings], Pipeline]:
+def _glm_130b(data: bytes, origin: str, model_of: ModelMaker) -> Callable[[Settings], Pipeline]:
     @lru_cache(maxsize=2)
     def completed(parse_special: bool, longest_blank: int, byte_fallback: bool) -> IceModel:
         proto = sentencepiece.parse_model(data)
@@ -94,7 +94,7 @@ def _glm_130b(data: bytes, origin: str) -> Callable[[Settings], Pipeline]:
             for piece in pieces:
                 proto.pieces.add(piece=piece, score=0, type=piece_type)
         proto.trainer_spec.byte_fallback = byte_fallback
-        return IceModel(SentencePieceModel(proto.SerializeToString(), origin), IMAGE_TOKENS, longest_blank)
+        return IceModel(model_of(proto.SerializeToString(), origin), IMAGE_TOKENS, longest_blank)
 
     def build(settings: Settings) -> Pipeline:
         ice = completed(settings["parse_special"], settings["max_blank_length"], settings["byte_fallback"])

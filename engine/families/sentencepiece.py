@@ -5,7 +5,7 @@ from functools import partial
 from engine import options
 from engine.alignment.tokens import Tokens
 from engine.files import Files
-from engine.libraries.sentencepiece import SentencePieceModel, decode_around_specials, is_model
+from engine.libraries.sentencepiece import ModelMaker, SentencePieceModel, decode_around_specials, is_model
 from engine.literals import any_of
 from engine.options import Settings
 from engine.pipeline import Blueprint, ChatFormat, Pipeline
@@ -19,10 +19,10 @@ def matches(files: Files) -> bool:
     return is_model(files.head(files.chosen))
 
 
-def open(files: Files) -> Blueprint:
+def open(files: Files, model_of: ModelMaker = SentencePieceModel) -> Blueprint:
     assert files.chosen
     name, data = files.chosen, files.read(files.chosen)
-    model = SentencePieceModel(data, str(files.folder / name))
+    model = model_of(data, str(files.folder / name))
     vocabulary, roles = model.vocabulary, model.roles
     is_mistral = model.pieces[1:5] == MISTRAL_CONTROLS or name.endswith(MISTRAL_V1_SUFFIX)
     controls = {vocabulary.spellings[token_id]: token_id for token_id in vocabulary.special_ids}

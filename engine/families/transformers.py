@@ -22,13 +22,16 @@ from engine.files import UNLIMITED_LENGTH, Files
 from engine.host import JobFailed
 from engine.host.staging import StagedFolder
 from engine.libraries.hosted import HostedModel
-from engine.loading import custom_code, layout, local
+from engine.loading import custom_code, layout, local, recognise
 from engine.loading.readings import Refused
 from engine.options import Option, Settings
 from engine.pipeline import Blueprint, Pipeline
 from engine.version import VERSION
+from engine.vocabulary import pieces_by_id
 
-CONFIG = "tokenizer_config.json"
+CONFIG, DOCUMENT = "tokenizer_config.json", "tokenizer.json"
+PLAIN_CONFIG = b'{"tokenizer_class": "PreTrainedTokenizerFast"}'
+"""Has transformers take a lone tokenizer.json as it stands."""
 SHELF = "transformers"
 MISTRAL_CLASS = "MistralCommonBackend"
 """It hands everything to mistral-common, as the Tekken family does."""
@@ -63,8 +66,9 @@ def matches(files: Files) -> bool:
     return any(map(files.has, layout.DESCRIPTIONS))
 
 
-def open(files: Files) -> Blueprint:
-    folder = _Folder(files)
+def open(files: Files, python: Path | None = None) -> Blueprint:
+    """With another interpreter than the app's, its libraries make every id, and nothing is cached."""
+    folder = _Folder(files, python)
     description = folder.describe({})
     if description.class_name == MISTRAL_CLASS:
         return tekken.open(replace(files, chosen="tekken.json"))
@@ -158,12 +162,14 @@ def _overrides(class_options: tuple[Option, ...], settings: Settings) -> dict[st
 class _Folder:
     """The files that transformers gets, and what it makes of them."""
 
-    def __init__(self, files: Files) -> None:
-        self.files = files
+    def __init__(self, files: Files, python: Path | None) -> None:
+        self.files, self._python = files, python
         self._staged: StagedFolder | None = None
         self._name = "tokenizer" if Path(files.source).is_absolute() else "/".join(files.name.split("/")[:2])
         names = [name for name in local.usual_files(files.folder) if name not in layout.COMPANIONS]
         self.contents = files.contents(names)
+        if files.chosen:
+            self.contents = {"tokenizer.json": files.read(files.chosen), CONFIG: PLAIN_CONFIG}
         if "auto_map" in (model := files.json("config.json")):
             # That is the model's code, which a tokenizer has no need to run.
             del model["auto_map"]
@@ -177,21 +183,25 @@ class _Folder:
         self._digest = cache.digest(_versions(), self._name, *parts)
 
     def stage(self) -> StagedFolder:
-        self._staged = self._staged or StagedFolder(self._name, self.contents, trusted=self._trusted)
+        self._staged = self._staged or StagedFolder(
+            self._name, self.contents, trusted=self._trusted, python=self._python
+        )
         return self._staged
 
     def describe(self, overrides: Settings) -> Description:
         key = cache.digest(self._digest, json.dumps(overrides))
-        if not (record := cache.recall(SHELF, key)):
+        record = self._ask(overrides) if self._python else cache.recall(SHELF, key)
+        if not record:
             cache.keep(SHELF, key, record := self._ask(overrides))
         head, _, document = record.partition(b"\n")
         return Description(document=document, **json.loads(head))
 
     def _ask(self, overrides: Settings) -> bytes:
         """One line of JSON, and then the document, which is thus not parsed twice."""
+        self._refuse_what_transformers_mishandles()
         staged, self._staged = self.stage(), None
         try:
-            answer = staged.ask("describe", overrides)
+            answer = staged.ask("describe", overrides, resolve=not self._python)
         except InspectorError as error:
             staged.close()
             raise self._refusal(error) if isinstance(error, JobFailed) else error from None
@@ -201,6 +211,17 @@ class _Folder:
             self._staged = staged
         return f"{json.dumps(answer)}\n{document or ''}".encode()
 
+    def _refuse_what_transformers_mishandles(self) -> None:
+        """It takes an empty merges.txt for a model with no merges, and walks every id up to the highest."""
+        files = self.files
+        if not files.has(DOCUMENT):
+            recognise.refuse_damaged(files, ["merges.txt"])
+        name = DOCUMENT if files.has(DOCUMENT) else "vocab.json"
+        match files.json(name):
+            case {"model": {"vocab": dict(ids)}} | ids:
+                numbered = {piece: token_id for piece, token_id in ids.items() if type(token_id) is int}
+                pieces_by_id(numbered, str(files.folder / name))
+
     def _refusal(self, error: JobFailed) -> Refused:
         source, names = self.files.source, set(self.contents)
         if not self._trusted and not any(map(layout.is_vocabulary, names)):
@@ -208,7 +229,7 @@ class _Folder:
                 f"{source} holds configuration but no vocabulary. Add the model's tokenizer.json, "
                 "tokenizer.model, vocab.txt, or vocab.json and merges.txt."
             )
-        if "tokenizer.json" not in names and len(missing := {"vocab.json", "merges.txt"} - names) == 1:
+        if DOCUMENT not in names and len(missing := {"vocab.json", "merges.txt"} - names) == 1:
             return Refused(f"{missing.pop()} may be missing from {source}. transformers says: {error}")
         return Refused(f"transformers cannot open {source}. {error.kind}: {error}")
 

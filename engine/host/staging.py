@@ -19,10 +19,12 @@ from engine.options import Settings
 class StagedFolder:
     """A folder with a host of its own, which answers the jobs of `child/auto_tokenizer.py`."""
 
-    def __init__(self, name: str, contents: Mapping[str, bytes], *, trusted: bool) -> None:
+    def __init__(
+        self, name: str, contents: Mapping[str, bytes], *, trusted: bool, python: Path | None = None
+    ) -> None:
         # Custom code often imports torch, and transformers refuses it if that is hidden.
         self.host = Host(
-            torch=trusted and any(b"torch" in contents[n] for n in contents if n.endswith(".py"))
+            python, torch=trusted and any(b"torch" in contents[n] for n in contents if n.endswith(".py"))
         )
         try:
             root = Path(tempfile.mkdtemp(prefix="tokinspect-"))
@@ -32,6 +34,7 @@ class StagedFolder:
                 (root / name / file_name).write_bytes(data)
         except OSError as error:
             raise InspectorError(f"The temporary folder cannot be written: {error.strerror}.") from None
+        self.path = root / name
         self._place = {"root": str(root), "name": name, "trusted": trusted}
 
     def ask(

@@ -1,18 +1,20 @@
 """A SentencePiece model, with spans."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from engine.alignment.blocks import AT_WORD_ENDS
+from engine.alignment.cuts import AT_WORD_ENDS
 from engine.alignment.matching import Matcher
 from engine.alignment.tokens import Tokens
+from engine.alignment.words import by_words, separators_of
 from engine.arrays import Ids, Integers, Offsets, boundaries_of, flattened
 from engine.errors import library_errors
+from engine.pipeline import Encoder, FastPath
 from engine.vocabulary import Vocabulary
 
 SPACE = "▁"
@@ -20,6 +22,7 @@ MODEL_START = re.compile(rb"\n[\x03-\x7f]\n[\x01-\x7d]", re.DOTALL)
 """A model begins with its first piece: field 1 of the model, holding field 1 of the piece."""
 ALGORITHMS = {1: "Unigram", 2: "BPE", 3: "Word", 4: "Character"}
 UNKNOWN, CONTROL, USER_DEFINED, BYTE = 2, 3, 4, 6
+LETTER_BY_LETTER = {"nmt_nfkc", "nfkc", "nmt_nfkc_cf", "nfkc_cf"}
 NO_SPECIALS: Mapping[bytes, int] = {}
 
 
@@ -88,6 +91,19 @@ class SentencePieceModel:
         roles = {"BOS": model.bos_id(), "EOS": model.eos_id(), "PAD": model.pad_id(), "UNK": model.unk_id()}
         return {role: token_id for role, token_id in roles.items() if token_id >= 0}
 
+    def fast_path(self, encode: Encoder, splitters: Iterable[bytes] = ()) -> FastPath | None:
+        """For an `encode` that goes to this model, after splitting the text at any `splitters`."""
+        rules = self.proto.normalizer_spec
+        is_identity = not rules.precompiled_charsmap
+        # These rules may turn a word's end into a blank, which must not join the next word's.
+        is_local = is_identity or (rules.name in LETTER_BY_LETTER and rules.remove_extra_whitespaces)
+        if self.algorithm != "BPE" or not is_local:
+            return None
+        separators = separators_of(self.spellings)
+        if rules.remove_extra_whitespaces:
+            separators = separators.replace(b"\n", b"")
+        return by_words(encode, separators, frozenset({SPACE.encode(), *splitters}))
+
     def encode(self, source: bytes) -> Tokens:
         return self.encode_parts(source, [source], NO_SPECIALS)
 
@@ -143,6 +159,10 @@ class SentencePieceModel:
                 end = spelled.find(specials.get(following) or self.spellings[following], start + 1)
             lengths[index] = length = max(end - start, 0)
             taken += length
+
+
+ModelMaker = Callable[[bytes, str], SentencePieceModel]
+"""Takes a model's file and its origin. Another environment's may stand in for the class itself."""
 
 
 def decode_around_specials(ids: Ids, vocabulary: Vocabulary, decode: Callable[[Ids], str]) -> str:

@@ -9,7 +9,17 @@ from engine import families, jobs
 from engine.encoding import Note
 from engine.errors import Cancelled, ConsentNeeded, InspectorError
 from engine.files import Files
-from engine.loading import hub, hub_address, layout, local, prefixes, published, readings, recognise
+from engine.loading import (
+    environments,
+    hub,
+    hub_address,
+    layout,
+    local,
+    prefixes,
+    published,
+    readings,
+    recognise,
+)
 from engine.loading.builtins import BUILT_INS, DEFAULT, built_in_files
 from engine.loading.readings import Reading
 from engine.options import Settings
@@ -28,16 +38,21 @@ def load(
 ) -> Tokenizer:
     """Open a built-in's name, a file, a folder, a Hub id or URL, or one of tiktoken's names.
 
-    `reading` is one of the result's `readings`. `trust_remote_code` lets a folder's own Python run: any
-    if True, or just the code of the digest that `ConsentNeeded` gave, which is then remembered.
+    `reading` is one of the result's `readings`, or "python:PATH" for the libraries of that interpreter.
+    `trust_remote_code` lets a folder's own Python run: any if True, or just the code of the digest that
+    `ConsentNeeded` gave, which is then remembered.
     `refresh` asks the Hub for newer files than the cached ones.
     """
     with jobs.job(progress, cancel):
         files = replace(_locate(source, refresh), consent=trust_remote_code)
         if not (possible := readings.of(files)):
             raise recognise.not_a_tokenizer(files)
-        chosen = readings.pick(possible, files, reading)
-        chosen, blueprint = _open_or_fall_back(chosen, possible) if not reading else (chosen, _open(chosen))
+        if reading and reading.startswith(environments.PREFIX):
+            chosen, blueprint = environments.open(possible, reading)
+        elif reading:
+            blueprint = _open(chosen := readings.pick(possible, files, reading))
+        else:
+            chosen, blueprint = _open_or_fall_back(readings.pick(possible, files, None), possible)
         jobs.checkpoint()
         names = tuple(dict.fromkeys(each.name for each in (*possible, chosen)))
         return Tokenizer(chosen.files, blueprint, blueprint.options, chosen.name, names)

@@ -19,7 +19,7 @@ ENCODING_METHODS = ("__call__", "encode", "_encode_plus")
 PROBES = ("Hello world", "  Ünï 123\n\tनमस्ते 你好 🙂 ", "")
 
 
-def describe(place: dict[str, Any]) -> dict[str, Any]:
+def describe(place: dict[str, Any], resolve: bool = True) -> dict[str, Any]:
     """What the tokenizer is. `document` is its `tokenizers` pipeline, if that alone gives its ids."""
     import transformers
 
@@ -35,7 +35,7 @@ def describe(place: dict[str, Any]) -> dict[str, Any]:
     config = {**tokenizer.special_tokens_map, "padding_side": tokenizer.padding_side}
     return {
         **description,
-        "document": _document(tokenizer),
+        "document": _document(tokenizer) if resolve else None,
         "config": json.loads(json.dumps(config, default=str)),
         "parses_special": not tokenizer.split_special_tokens,
         "switches": _switches(tokenizer),
