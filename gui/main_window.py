@@ -40,7 +40,8 @@ class MainWindow(QMainWindow):
         self.opener = Opener(self, state)
         self.toolbar = Toolbar(state)
         self.alerts = Alerts(state, self.opener)
-        self.tabs = Tabs(state, settings, registry.TABS)
+        self.tabs = Tabs(state, registry.TABS)
+        self.tabs.restore_layouts(settings)
         self.notes = Notes(self, state)
         self.status_bar = StatusBar(state)
         self._menus = Menus(self.menuBar())
@@ -66,7 +67,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.settings.setValue("geometry", self.saveGeometry())
-        self.tabs.save_layouts()
+        self.tabs.save_layouts(self.settings)
         self.settings.sync()
         self.state.workers.close()
 
@@ -93,6 +94,7 @@ class MainWindow(QMainWindow):
         self.status_bar.charset.clicked.connect(lambda: self.opener.change_charset())
         self.notes.tokens_selected.connect(lambda: self.tabs.setCurrentIndex(0))
         self.tabs.front_changed.connect(self._follow_front_tab)
+        self.tabs.actions_changed.connect(self._follow_front_tab)
         self.state.tokenizer_changed.connect(self._remember_tokenizer)
         self.state.text_changed.connect(self._show_title)
         self.state.failed.connect(diagnostics.log_error)

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from engine import Encoding, InspectorError, Note, Tokenizer
+from engine.display.finding import bytes_under
 from engine.inputs import Input, Text
 from engine.options import Value
 from gui.workers import Workers
@@ -39,6 +40,8 @@ class State(QObject):
         self.encoding: Encoding | None = None
         self.notes: tuple[Note, ...] = ()
         self.selection = NO_TOKENS
+        self.selected_bytes = range(0)
+        """The source that is selected. It may be dropped text, which has no tokens."""
         self.hover = NO_TOKENS
         self._wanted_options: dict[str, Value] = {}
 
@@ -46,6 +49,14 @@ class State(QObject):
     def is_encoding(self) -> bool:
         """True while `encoding` lags behind the input or the tokenizer."""
         return self.workers.busy("encode")
+
+    @property
+    def selected_id(self) -> int | None:
+        """The id of the selected token, if that is a single one and in the vocabulary."""
+        if self.encoding is None or len(self.selection) != 1:
+            return None
+        token_id = int(self.encoding.ids[self.selection.start])
+        return token_id if 0 <= token_id < len(self.encoding.vocabulary) else None
 
     def open_tokenizer(
         self,
@@ -83,9 +94,12 @@ class State(QObject):
         self.encode()
         self.input_changed.emit()
 
-    def select(self, tokens: range, origin: QObject | None = None) -> None:
-        if tokens != self.selection:
-            self.selection = tokens
+    def select(self, tokens: range, origin: QObject | None = None, source_bytes: range | None = None) -> None:
+        """Select tokens and the source under them, or else `source_bytes`."""
+        if source_bytes is None:
+            source_bytes = bytes_under(self.encoding, tokens) if self.encoding else range(0)
+        if (tokens, source_bytes) != (self.selection, self.selected_bytes):
+            self.selection, self.selected_bytes = tokens, source_bytes
             self.selection_changed.emit(origin)
 
     def set_hover(self, tokens: range) -> None:
@@ -129,7 +143,7 @@ class State(QObject):
 
     def _show(self, encoding: Encoding | None) -> None:
         self.encoding = encoding
-        self.selection = self.hover = NO_TOKENS
+        self.selection = self.selected_bytes = self.hover = NO_TOKENS
         self.encoding_changed.emit()
         if encoding is None or encoding.provisional or not self.tokenizer:
             self._set_notes(())

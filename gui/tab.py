@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
 from gui.actions import Action
@@ -12,6 +12,9 @@ from gui.state import State
 
 class Tab(QWidget):
     """A tab observes the state, and never another tab. All but the first are built when first shown."""
+
+    actions_changed = Signal()
+    """`declared_actions` has something else to say."""
 
     def __init__(self, state: State) -> None:
         super().__init__()

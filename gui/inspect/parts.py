@@ -26,6 +26,9 @@ class InputPanel(Tab):
 class DetailSection(QWidget):
     """A part of the detail panel that folds away. It is built when it is first unfolded."""
 
+    explains_dropped_text = False
+    """`show_selection` is also called when `State.selected_bytes` lie under no token."""
+
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state

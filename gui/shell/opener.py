@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from os.path import isfile
 from pathlib import Path
+from pkgutil import resolve_name
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -14,10 +15,14 @@ from engine.inputs import Text
 from engine.loading.builtins import DEFAULT
 from engine.loading.identify import Identified, identify
 from engine.text_files import read_text
+from gui import registry
 from gui.shell.file_dialogs import ask_for_charset
 from gui.shell.settings import Recipe
 from gui.state import State
 from gui.widgets.banner import Message, Severity
+
+Claims = dict[str, list[Path]]
+"""The files of each input panel, by its title."""
 
 
 class Opener(QObject):
@@ -33,7 +38,7 @@ class Opener(QObject):
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         self.began.emit()
-        self._state.workers.run("identify", partial(identify, paths), self._open_identified, label="Opening")
+        self._state.workers.run("identify", partial(_sort, paths), self._open_identified, label="Opening")
 
     def open_tokenizer(self, recipe: Recipe) -> None:
         self.began.emit()
@@ -57,11 +62,14 @@ class Opener(QObject):
         if path := path or self._state.text.path:
             ask_for_charset(self._window, self._state.text.charset, partial(self.open_text, path))
 
-    def _open_identified(self, found: Identified) -> None:
+    def _open_identified(self, result: tuple[Identified, Claims]) -> None:
+        found, claims = result
         if found.tokenizers:
             self._load(Recipe(str(found.tokenizers[0])))
         if found.texts:
             self._read(found.texts[0], None)
+        for title, paths in claims.items():
+            self._state.asked.emit(title, tuple(paths))
         if others := [*found.tokenizers[1:], *found.texts[1:]]:
             names = ", ".join(path.name for path in others)
             self.reported.emit(Message(f"One tokenizer and one text open at a time. Left out: {names}."))
@@ -109,3 +117,16 @@ class Opener(QObject):
             self._state.tokenizer_changed.emit()
         elif abandoned != Recipe(DEFAULT):
             self._load(Recipe(DEFAULT))
+
+
+def _sort(paths: Sequence[Path]) -> tuple[Identified, Claims]:
+    found, texts = identify(paths), []
+    claims: Claims = {}
+    for path in found.texts:
+        claimants = (title for title, name in registry.FILE_CLAIMS.items() if resolve_name(name)(path))
+        # A look at a pipe would use up its beginning.
+        if isfile(path) and (title := next(claimants, None)):  # noqa: PTH113
+            claims.setdefault(title, []).append(path)
+        else:
+            texts.append(path)
+    return replace(found, texts=tuple(texts)), claims

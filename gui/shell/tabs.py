@@ -13,11 +13,13 @@ from gui.tab import Tab
 
 class Tabs(QTabWidget):
     front_changed = Signal()
+    actions_changed = Signal()
 
-    def __init__(self, state: State, settings: QSettings, classes: Mapping[str, str]) -> None:
+    def __init__(self, state: State, classes: Mapping[str, str]) -> None:
         super().__init__(documentMode=True)
         self.tabBar().setAccessibleName("Views")
-        self._state, self._settings, self._classes = state, settings, classes
+        self._state, self._classes = state, classes
+        self._settings: QSettings | None = None
         self._built: dict[str, Tab] = {}
         self.titles = list(classes)
         for title in classes:
@@ -36,24 +38,32 @@ class Tabs(QTabWidget):
         self.setCurrentIndex(self.titles.index(title))
         return self.front
 
-    def save_layouts(self) -> None:
+    def restore_layouts(self, settings: QSettings) -> None:
+        # A tab that is built later needs the same group, which `settings` will have left by then.
+        self._settings = QSettings(settings.fileName(), settings.format(), self)
+        self._settings.beginGroup(settings.group())
+        for title in self._built:
+            self._restore_layout(title)
+
+    def save_layouts(self, settings: QSettings) -> None:
         for title, tab in self._built.items():
+            with group(settings, title):
+                tab.save_layout(settings)
+
+    def _restore_layout(self, title: str) -> None:
+        if self._settings:
             with group(self._settings, title):
-                tab.save_layout(self._settings)
+                self._built[title].restore_layout(self._settings)
 
     def _build(self, title: str) -> Tab:
         if title not in self._built:
-            try:  # TEMPORARY
-                kind = resolve_name(self._classes[title])
-            except (ModuleNotFoundError, AttributeError):
-                kind = Tab
-            self._built[title] = tab = kind(self._state)
+            self._built[title] = tab = resolve_name(self._classes[title])(self._state)
+            tab.actions_changed.connect(self.actions_changed)
             page = self.widget(self.titles.index(title))
             layout = page.layout() if page else None
             assert layout is not None
             layout.addWidget(tab)
-            with group(self._settings, title):
-                tab.restore_layout(self._settings)
+            self._restore_layout(title)
         return self._built[title]
 
     def _turn_to(self) -> None:
@@ -61,4 +71,5 @@ class Tabs(QTabWidget):
         self.front_changed.emit()
 
     def _answer(self, title: str, subject: object) -> None:
-        self.bring_forward(title).reveal(subject)
+        if title in self.titles:
+            self.bring_forward(title).reveal(subject)

@@ -1,0 +1,124 @@
+"""Counts and steps through the places of a text, a run of ids or a look, in an encoding of any size."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import jobs, utf8
+from engine.arrays import Integers
+from engine.display.looks import LOOKS, Look, looks_of
+from engine.encoding import Encoding
+
+SCANNED_AT_ONCE = 1 << 18
+
+Target = bytes | tuple[int, ...] | Look
+"""A text, a run of ids, or a look."""
+
+
+@dataclass(frozen=True)
+class Found:
+    tokens: range
+    source_bytes: range
+    number: int
+    """Which of the places this is, from 1."""
+    total: int
+
+
+@dataclass(frozen=True)
+class Tally:
+    characters: int
+    looks: dict[Look, int]
+    """Tokens by look. Dropped text counts by the stretch."""
+
+
+def tally(encoding: Encoding) -> Tally:
+    counts = np.zeros(len(LOOKS), np.int64)
+    for first in _slices(len(encoding)):
+        counts += np.bincount(looks_of(encoding, first, first + SCANNED_AT_ONCE), minlength=len(LOOKS))
+    counts[Look.DROPPED.code] = sum(map(len, _places(encoding, Look.DROPPED)))
+    return Tally(utf8.count_characters(encoding.source), dict(zip(LOOKS, counts.tolist(), strict=True)))
+
+
+def occurrences(encoding: Encoding, target: Target) -> int:
+    return sum(map(len, _places(encoding, target)))
+
+
+def find(encoding: Encoding, target: Target, token: int, byte_offset: int, step: int) -> Found | None:
+    """The place after this one (`step` 1), before it (-1), or the first from here on (0). It wraps around."""
+    here = byte_offset if isinstance(target, bytes) or target is Look.DROPPED else token
+    total = passed = first = last = 0
+    before = after = None
+    for places in _places(encoding, target):
+        if len(places):
+            split = int(places.searchsorted(here, "right" if step > 0 else "left"))
+            before = int(places[split - 1]) if split else before
+            after = int(places[split]) if after is None and split < len(places) else after
+            first, last = first if total else int(places[0]), int(places[-1])
+            total, passed = total + len(places), passed + split
+    if not total:
+        return None
+    if step < 0:
+        place, number = (last, total) if before is None else (before, passed)
+    else:
+        place, number = (first, 1) if after is None else (after, passed + 1)
+    return Found(*_extent(encoding, target, place), number, total)
+
+
+def bytes_under(encoding: Encoding, tokens: range) -> range:
+    return range(encoding.starts[tokens.start], encoding.ends[tokens[-1]]) if tokens else range(0)
+
+
+def _extent(encoding: Encoding, target: Target, place: int) -> tuple[range, range]:
+    if isinstance(target, bytes):
+        return encoding.tokens_in(place, place + len(target)), range(place, place + len(target))
+    if target is Look.DROPPED:
+        following = encoding.tokens_in(place, place + 1).stop
+        stop = encoding.starts[following] if following < len(encoding) else len(encoding.source)
+        return range(0), range(place, stop)
+    tokens = range(place, place + (1 if isinstance(target, Look) else len(target)))
+    return tokens, bytes_under(encoding, tokens)
+
+
+def _places(encoding: Encoding, target: Target) -> Iterator[Integers]:
+    """In order, a slice at a time. Those of text are byte offsets, and the others are token indices."""
+    if isinstance(target, bytes):
+        return _runs(np.frombuffer(encoding.source, np.uint8), tuple(target))
+    if isinstance(target, tuple):
+        return _runs(encoding.ids, target)
+    if target is Look.DROPPED:
+        return _gaps(encoding)
+    return (
+        first + np.flatnonzero(looks_of(encoding, first, first + SCANNED_AT_ONCE) == target.code)
+        for first in _slices(len(encoding))
+    )
+
+
+def _runs(values: Integers, run: tuple[int, ...]) -> Iterator[Integers]:
+    heads = values[: max(0, len(values) - len(run) + 1)]
+    for first in _slices(len(heads)):
+        places = first + np.flatnonzero(heads[first : first + SCANNED_AT_ONCE] == run[0])
+        for shift, value in enumerate(run[1:], 1):
+            jobs.checkpoint()
+            if not len(places := places[values[places + shift] == value]):
+                break
+        yield places
+
+
+def _gaps(encoding: Encoding) -> Iterator[Integers]:
+    if not encoding.aligned:
+        return
+    covered = 0
+    for first in _slices(len(encoding)):
+        starts, ends = (edges[first : first + SCANNED_AT_ONCE] for edges in (encoding.starts, encoding.ends))
+        previous_ends = np.insert(ends[:-1], 0, covered)
+        yield previous_ends[starts > previous_ends]
+        covered = int(ends[-1])
+    if covered < len(encoding.source):
+        yield np.array([covered])
+
+
+def _slices(count: int) -> Iterator[int]:
+    for first in range(0, count, SCANNED_AT_ONCE):
+        jobs.report(first, count)
+        yield first

@@ -1,0 +1,68 @@
+"""Whether decoding an encoding's ids gives its source back and, if not, where they first part."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import jobs, utf8
+from engine.encoding import Encoding
+from engine.tokenizer import Tokenizer
+from engine.vocabulary import Kind
+
+DECODED_AT_ONCE = 2048
+"""Libraries hold the GIL while they decode."""
+CONTEXT_TOKENS = 16
+SHOWN_BYTES = 40
+
+
+@dataclass(frozen=True)
+class Departure:
+    byte_offset: int
+    expected: bytes
+    """The next few characters of the source. Empty where that has ended."""
+    decoded: bytes
+    """What decoding gives in their place."""
+
+
+def first_departure(tokenizer: Tokenizer, encoding: Encoding) -> Departure | None:
+    """None if the round trip is exact. Inserted tokens, such as BOS, are left out of it."""
+    source, byte_offset, parts = encoding.source, 0, _decoded_parts(tokenizer, encoding)
+    for part in parts:
+        if not source.startswith(part, byte_offset):
+            expected = source[byte_offset : byte_offset + len(part)]
+            shared = utf8.character_start(part, _shared_length(part, expected))
+            decoded = _opening(part[shared:] + next(parts, b""), 0)
+            return Departure(byte_offset + shared, _opening(source, byte_offset + shared), decoded)
+        byte_offset += len(part)
+    return Departure(byte_offset, _opening(source, byte_offset), b"") if byte_offset < len(source) else None
+
+
+def _decoded_parts(tokenizer: Tokenizer, encoding: Encoding) -> Iterator[bytes]:
+    """Decoders treat the start of their input specially, so each part is decoded after some context."""
+    vocabulary, first, context = encoding.vocabulary, 0, encoding.ids[:0]
+    while first < len(encoding):
+        jobs.report(first, len(encoding))
+        stop = _next_character(encoding, first + DECODED_AT_ONCE)
+        ids = encoding.ids[first:stop]
+        # A dummy prefix stays, since the decoder takes it off again.
+        ids = ids[~encoding.inserted[first:stop] | (vocabulary.kinds_of(ids) == Kind.BLANK.code)]
+        text = tokenizer.decode(np.concatenate([context, ids]))
+        yield text[len(tokenizer.decode(context)) :].encode(errors="replace")
+        first, context = stop, encoding.ids[_next_character(encoding, stop - CONTEXT_TOKENS) : stop]
+
+
+def _next_character(encoding: Encoding, index: int) -> int:
+    """The first token from `index` on that does not begin inside a character."""
+    index = max(0, index)
+    while index < len(encoding) and utf8.is_continuation((encoding.token(index).bytes or b" ")[0]):
+        index += 1
+    return index
+
+
+def _shared_length(one: bytes, other: bytes) -> int:
+    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), len(other))
+
+
+def _opening(data: bytes, byte_start: int) -> bytes:
+    return data[byte_start : utf8.character_start(data, byte_start + SHOWN_BYTES)]

@@ -1,0 +1,57 @@
+"""A small grid of plain text, whose labels are reused from one showing to the next."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
+
+from gui.theme import theme_of
+from gui.widgets import plain
+
+
+class FactGrid(QWidget):
+    """The last column holds the values, and wraps. The one before it holds their names."""
+
+    def __init__(self, columns: int = 2) -> None:
+        super().__init__()
+        self.facts: Sequence[Sequence[str]] = ()
+        self._columns = columns
+        self._labels: list[list[QLabel]] = []
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setHorizontalSpacing(12)
+        self._grid.setColumnStretch(columns - 1, 1)
+
+    def show_facts(self, facts: Sequence[Sequence[str]]) -> None:
+        self.facts = facts
+        while len(self._labels) < len(facts):
+            self._add_row()
+        for number, labels in enumerate(self._labels):
+            for column, label in enumerate(labels):
+                label.setVisible(number < len(facts))
+                if number < len(facts):
+                    # The mark keeps a right-to-left value from turning the whole line around.
+                    label.setText(
+                        f"\u200e{text}" if (text := facts[number][column]) and not text.isascii() else text
+                    )
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            for labels in self._labels:
+                self._fade(labels[-2])
+
+    def _add_row(self) -> None:
+        labels = [*(plain.label() for _ in range(self._columns - 1)), plain.label(wrap=True, selectable=True)]
+        labels[-1].setSizePolicy(QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred))
+        labels[-1].setWordWrap(True)
+        for column, label in enumerate(labels):
+            label.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
+            self._grid.addWidget(label, len(self._labels), column)
+        self._fade(labels[-2])
+        self._labels.append(labels)
+
+    def _fade(self, label: QLabel) -> None:
+        palette = QPalette()
+        palette.setColor(QPalette.ColorRole.WindowText, theme_of(self.palette()).faint)
+        label.setPalette(palette)

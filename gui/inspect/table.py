@@ -1,0 +1,206 @@
+"""The tokens as a table: the same data as the view, for the keyboard and screen readers too."""
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from engine import Encoding
+from engine.display.facts import COLUMNS, table_row
+from engine.display.layers import layer_title
+from gui.theme import faded, theme_of
+from gui.widgets import plain
+from gui.widgets.caret import Caret, extends
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+NOTHING = range(0)
+MOST_ROWS = 50_000_000
+"""Qt counts a table's height in 32 bits. Past this many tokens, it holds those around the selection."""
+KEPT_ROWS = 500
+WEIGHTS = (2, 2, 4, 4, 5, 4, 3)
+LAYER_WEIGHT = 3
+PADDING = 6
+TEXT_ROLES = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.ToolTipRole)
+
+
+class TokenModel(QAbstractTableModel):
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.encoding: Encoding | None = None
+        self.tokens = NOTHING
+        self.titles = list(COLUMNS)
+        self._rows: dict[int, list[str]] = {}
+
+    def show_tokens(self, encoding: Encoding | None, around: int = 0) -> None:
+        self.beginResetModel()
+        self.encoding, self._rows = encoding, {}
+        self.tokens = range(len(encoding or ()))[max(0, around - MOST_ROWS // 2) :][:MOST_ROWS]
+        self.titles = [*COLUMNS, *map(layer_title, encoding.layers if encoding else ())]
+        self.endResetModel()
+
+    def cells(self, row: int) -> list[str]:
+        assert self.encoding
+        if row not in self._rows:
+            self._rows = self._rows if len(self._rows) < KEPT_ROWS else {}
+            self._rows[row] = table_row(self.encoding, self.tokens[row])
+        return self._rows[row]
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.tokens)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.titles)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
+        return self.titles[section] if not role and orientation is Qt.Orientation.Horizontal else None
+
+    def data(self, index: Index, role: int = 0) -> object:
+        if role not in TEXT_ROLES or not index.isValid():
+            return None
+        text = self.cells(index.row())[index.column()]
+        return plain.tooltip(text) if role else text
+
+
+class TokenTable(QTableView):
+    """It paints and selects by itself: Qt would call the model for each role of each cell, and list
+    every selected index. The signals report what the user does, never a setter."""
+
+    selected = Signal(object)
+    hovered = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Table of tokens", showGrid=False, tabKeyNavigation=False)
+        self.rows = TokenModel(self)
+        self.selection = self.hover = NOTHING
+        self._caret = Caret()
+        self.setModel(self.rows)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
+        self.viewport().setMouseTracking(True)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        header = self.horizontalHeader()
+        header.setSectionsClickable(False)
+        header.setHighlightSections(False)
+        header.setStretchLastSection(True)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+
+    def set_encoding(self, encoding: Encoding | None) -> None:
+        titles = self.rows.titles
+        self.selection = self.hover = NOTHING
+        self._caret.adopt(NOTHING)
+        self.rows.show_tokens(encoding)
+        if self.rows.titles != titles:
+            self._share_width()
+
+    def set_selection(self, tokens: range) -> None:
+        self.selection = tokens
+        self._caret.adopt(tokens)
+        if tokens:
+            self.reveal(tokens.start)
+            self.setCurrentIndex(self.rows.index(tokens.start - self.rows.tokens.start, 0))
+        self.viewport().update()
+
+    def set_hover(self, tokens: range) -> None:
+        self.hover = tokens
+        self.viewport().update()
+
+    def reveal(self, index: int) -> None:
+        if index not in self.rows.tokens:
+            self.rows.show_tokens(self.rows.encoding, index)
+        row, bar = index - self.rows.tokens.start, self.verticalScrollBar()
+        self.executeDelayedItemsLayout()
+        if not bar.value() <= row < bar.value() + bar.pageStep():
+            bar.setValue(row - bar.pageStep() // 2)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's own would read every row on the window's thread."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
+            self._move(0 if event.key() == Qt.Key.Key_Home else len(self.rows.encoding or ()), extends(event))
+            return
+        before = self.currentIndex().row()
+        super().keyPressEvent(event)
+        if (row := self.currentIndex().row()) != before and row >= 0:
+            self._move(self.rows.tokens[row], extends(event))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        tokens = self._under(event)
+        if tokens and (event.button() == Qt.MouseButton.LeftButton or tokens.start not in self.selection):
+            self._move(tokens.start, extends(event))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        tokens = self._under(event)
+        if not event.buttons() & Qt.MouseButton.LeftButton:
+            self.hovered.emit(tokens)
+        elif tokens:
+            self._move(tokens.start, True)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self.hovered.emit(NOTHING)
+        return super().viewportEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._share_width()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        palette, metrics, area = self.palette(), self.fontMetrics(), self.viewport().rect()
+        theme, height = theme_of(palette), self.verticalHeader().defaultSectionSize()
+        columns = [
+            (self.columnViewportPosition(n), self.columnWidth(n)) for n in range(len(self.rows.titles))
+        ]
+        first = max(0, self.rowAt(0))
+        flags = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignLeft
+        with QPainter(self.viewport()) as painter:
+            painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
+            for row in range(first, min(len(self.rows.tokens), first + area.height() // height + 1)):
+                index, strip = self.rows.tokens[row], QRect(0, (row - first) * height, area.width(), height)
+                if index in self.selection:
+                    painter.fillRect(strip, palette.highlight())
+                elif index in self.hover:
+                    painter.fillRect(strip, faded(theme.accent, 0.15))
+                elif row % 2:
+                    painter.fillRect(strip, faded(theme.faint, 0.06))
+                painter.setPen(
+                    (palette.highlightedText() if index in self.selection else palette.text()).color()
+                )
+                for text, (x, width) in zip(self.rows.cells(row), columns, strict=True):
+                    shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width - PADDING)
+                    painter.drawText(
+                        QRect(x + PADDING // 2, strip.y(), width - PADDING, height), flags, shown
+                    )
+
+    def _share_width(self) -> None:
+        weights = [*WEIGHTS, *[LAYER_WEIGHT] * (len(self.rows.titles) - len(WEIGHTS))]
+        for column, weight in enumerate(weights[:-1]):
+            self.setColumnWidth(column, self.viewport().width() * weight // sum(weights))
+
+    def _under(self, event: QMouseEvent) -> range:
+        row = self.rowAt(event.position().toPoint().y())
+        return self.rows.tokens[row : row + 1] if row >= 0 else NOTHING
+
+    def _move(self, index: int, extend: bool) -> None:
+        if count := len(self.rows.encoding or ()):
+            self.selection = self._caret.move(index, count, extend=extend)
+            if self._caret.index not in self.rows.tokens:
+                self.reveal(self._caret.index)
+            row = self._caret.index - self.rows.tokens.start
+            self.setCurrentIndex(self.rows.index(row, max(0, self.currentIndex().column())))
+            self.viewport().update()
+            self.selected.emit(self.selection)

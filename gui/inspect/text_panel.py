@@ -1,0 +1,102 @@
+"""The Text input: the editor, tied to the state's text, selection and hover."""
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QVBoxLayout
+
+from engine import Encoding
+from engine.display.finding import bytes_under
+from gui.inspect.parts import InputPanel
+from gui.state import NO_TOKENS, State
+from gui.widgets import plain
+from gui.widgets.editor import TrueTextEdit
+
+LINES = 5
+READ_ONLY = "A file over 1 MB is read-only. File > New Text starts one to type in."
+
+
+class TextPanel(InputPanel):
+    shows_text = True
+    typed = Signal()
+    """The user changed the text, and the change is at the editor's caret."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.editor = plain.named(TrueTextEdit(), "Text to tokenize")
+        self.editor.setPlaceholderText("Type or paste a text, or drop a file anywhere in the window.")
+        self.remark = plain.ElidedLabel(READ_ONLY)
+        self.remark.hide()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
+        column.addWidget(self.editor)
+        column.addWidget(self.remark)
+        self.setFocusProxy(self.editor)
+        self.editor.set_source(state.text.source)
+        self.editor.edited.connect(self._send_text)
+        self.editor.refused.connect(state.failed)
+        self.editor.caret_moved.connect(self._send_selection)
+        self.editor.hovered.connect(self._send_hover)
+        state.text_changed.connect(self._show_text)
+        state.encoding_changed.connect(self._after_encoding)
+        state.selection_changed.connect(self._show_selection)
+        state.hover_changed.connect(self._show_marks)
+
+    def sizeHint(self) -> QSize:
+        return QSize(400, (LINES + 1) * self.editor.fontMetrics().lineSpacing())
+
+    def activate(self) -> None:
+        if self.state.input is not self.state.text:
+            self.state.set_input(self.state.text)
+
+    @property
+    def _encoding(self) -> Encoding | None:
+        """The encoding, if its spans are positions in the editor's text."""
+        state, encoding = self.state, self.state.encoding
+        is_current = state.input is state.text and encoding is not None and encoding.aligned
+        return (
+            encoding if is_current and encoding and (encoding.provisional or not state.is_encoding) else None
+        )
+
+    def _send_text(self) -> None:
+        self.state.set_text(self.editor.history.text)
+        self.editor.set_marks(NO_TOKENS, NO_TOKENS)
+        self.typed.emit()
+
+    def _show_text(self) -> None:
+        editor, text = self.editor, self.state.text
+        if text is not editor.history.text:
+            is_first = not editor.source and not editor.history.can_undo and not text.path
+            editor.set_source(text.source) if is_first else editor.open_text(text)
+        self.remark.setVisible(editor.isReadOnly())
+
+    def _after_encoding(self) -> None:
+        if self.editor.selected_bytes:
+            self._send_selection()
+        self._show_marks()
+
+    def _send_selection(self) -> None:
+        if not (encoding := self._encoding):
+            return
+        stretch, caret = self.editor.selected_bytes, self.editor.caret
+        if not stretch and encoding.source:
+            stretch = range(caret, caret + 1) if caret < len(encoding.source) else range(caret - 1, caret)
+        tokens = encoding.tokens_in(stretch.start, stretch.stop)
+        if len(stretch) == len(self.editor.source) and self.editor.selected_bytes:
+            tokens = range(len(encoding))
+        self.state.select(tokens, self, self.editor.selected_bytes or None)
+
+    def _send_hover(self, stretch: range) -> None:
+        if encoding := self._encoding:
+            self.state.set_hover(encoding.tokens_in(stretch.start, stretch.stop) if stretch else NO_TOKENS)
+
+    def _show_selection(self, origin: object) -> None:
+        if origin is not self and self._encoding:
+            self.editor.deselect()
+            if self.state.selection or self.state.selected_bytes:
+                self.editor.reveal(self.state.selected_bytes.start)
+        self._show_marks()
+
+    def _show_marks(self) -> None:
+        if encoding := self._encoding:
+            selected = NO_TOKENS if self.editor.selected_bytes else self.state.selected_bytes
+            self.editor.set_marks(selected, bytes_under(encoding, self.state.hover))

@@ -1,0 +1,173 @@
+"""The editing half of the editor: each change to the document is made to the true text too."""
+
+from os.path import commonprefix
+
+from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QInputMethodEvent, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import QMenu
+
+from engine import InspectorError, utf8
+from engine.inputs import Text
+from gui.widgets.clipboard import text_data
+from gui.widgets.editor.excerpt import Excerpt, before_utf16
+from gui.widgets.editor.history import History
+from gui.widgets.editor.sliding import SlidingText
+
+Keys = QKeySequence.StandardKey
+MODIFIER_KEYS = Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Meta
+
+
+class TrueTextEdit(SlidingText):
+    """Keeps CR, no-break spaces and all else that a Qt document would tidy away."""
+
+    edited = Signal()
+    refused = Signal(object)
+    """An `InspectorError` about what was pasted."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.document().contentsChange.connect(self._take_change)
+
+    def set_source(self, source: bytes) -> None:
+        """Start afresh, with nothing to undo."""
+        self.history = History(Text(source))
+        self._show_text(0)
+
+    def open_text(self, text: Text) -> None:
+        """Replace the text, in a step that can be undone."""
+        self.history.open(text)
+        self._show_text(0)
+
+    def insert_source(self, data: bytes) -> None:
+        """Put this in place of the selection."""
+        if not self.isReadOnly():
+            replaced = self.selected_bytes
+            self.history.edit(replaced, data)
+            self._show_edit(replaced.start + len(data))
+
+    def undo(self) -> None:
+        if self.history.can_undo:
+            self._show_step(self.history.undo())
+
+    def redo(self) -> None:
+        if self.history.can_redo:
+            self._show_step(self.history.redo())
+
+    def selectAll(self) -> None:
+        self.select_bytes(0, len(self.source))
+
+    def createMimeDataFromSelection(self) -> QMimeData:
+        return text_data(self.source[self.selected_bytes.start : self.selected_bytes.stop])
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        try:
+            if source.hasText():
+                self.insert_source(utf8.as_utf8(source.text()))
+        except InspectorError as error:
+            self.refused.emit(error)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        end = len(self.source)
+        commands = {
+            Keys.Undo: self.undo,
+            Keys.Redo: self.redo,
+            Keys.SelectAll: self.selectAll,
+            Keys.InsertLineSeparator: lambda: self.insert_source(b"\n"),
+            Keys.MoveToStartOfDocument: lambda: self._go_to(0, 0),
+            Keys.MoveToEndOfDocument: lambda: self._go_to(end, end),
+            Keys.SelectStartOfDocument: lambda: self._go_to(self.anchor, 0),
+            Keys.SelectEndOfDocument: lambda: self._go_to(self.anchor, end),
+        }
+        if command := next((run for keys, run in commands.items() if event.matches(keys)), None):
+            command()
+            return
+        if event.key() not in MODIFIER_KEYS:
+            self._return_to_caret()
+        super().keyPressEvent(event)
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        if event.commitString() or event.preeditString():
+            self._return_to_caret()
+        super().inputMethodEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            event.ignore()
+        else:
+            super().wheelEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """Qt's own menu would undo and select within the document alone."""
+        menu, editable, selected = QMenu(self), not self.isReadOnly(), bool(self.selected_bytes)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for text, run, enabled in (
+            ("&Undo", self.undo, self.history.can_undo),
+            ("&Redo", self.redo, self.history.can_redo),
+            ("Cu&t", self.cut, editable and selected),
+            ("&Copy", self.copy, selected),
+            ("&Paste", self.paste, editable),
+            ("Select &All", self.selectAll, True),
+        ):
+            menu.addAction(text, run).setEnabled(enabled)
+        menu.popup(event.globalPos())
+
+    def _return_to_caret(self) -> None:
+        if not self._excerpt.holds(self.caret):
+            self._load(self.caret)
+
+    def _go_to(self, anchor: int, caret: int) -> None:
+        self.select_bytes(anchor, caret)
+        self.reveal(caret)
+
+    def _show_text(self, top_byte: int, caret: int = 0) -> None:
+        self.setReadOnly(self.history.read_only)
+        if self.history.read_only:
+            self.setTextInteractionFlags(
+                Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
+            )
+        self.anchor = self.caret = caret
+        self._marks = range(0), range(0)
+        self._load(top_byte)
+
+    def _show_step(self, restored: range) -> None:
+        self._show_edit(0 if len(restored) == len(self.source) else restored.stop)
+
+    def _show_edit(self, caret: int) -> None:
+        self._show_text(min(self.visible_bytes.start, caret), caret)
+        self.reveal(caret)
+        self.edited.emit()
+
+    def _take_change(self, utf16_start: int, _removed: int, utf16_added: int) -> None:
+        if self._is_loading:
+            return
+        excerpt, selected = self._excerpt, self.selected_bytes
+        old, new = self._shown, self.document().toRawText().replace("\u2029", "\n")
+        kept_before = len(before_utf16(new, utf16_start))
+        kept_after = len(new) - len(before_utf16(new, utf16_start + utf16_added))
+        removed, added = old[kept_before : len(old) - kept_after], new[kept_before : len(new) - kept_after]
+        # While an input method composes, Qt reports the whole paragraph as replaced.
+        if not selected or len(removed) > len(self.source[selected.start : selected.stop].decode()):
+            same_before, same_after = _shared_ends(removed, added)
+            kept_before, kept_after = kept_before + same_before, kept_after + same_after
+            added = added[same_before : len(added) - same_after]
+            if old == new:
+                return
+        true = excerpt.data.decode()
+        before, after = true[:kept_before].encode(), true[len(true) - kept_after :].encode()
+        start, stop = excerpt.byte_start + len(before), excerpt.byte_end - len(after)
+        if selected and not before:
+            start = min(start, selected.start)
+        if selected and not after:
+            stop = max(stop, selected.stop)
+        data = added.encode(errors="replace")
+        self.history.edit(range(start, stop), data, typed=not selected)
+        self._excerpt, self._shown = Excerpt(start - len(before), before + data + after), new
+        self.anchor = self.caret = start + len(data)
+        self._slide_timer.start()
+        self.edited.emit()
+
+
+def _shared_ends(one: str, other: str) -> tuple[int, int]:
+    """How many characters two texts share at the start, and then at the end."""
+    before = len(commonprefix([one, other]))
+    return before, len(commonprefix([one[before:][::-1], other[before:][::-1]]))
