@@ -27,7 +27,7 @@ def read_text(path: Path, charset: str | None = None) -> Text:
         raise InspectorError(f"{path} cannot be read: {error.strerror}.") from None
     if not following:
         return replace(decode_text(data, charset, name=path.name), path=path)
-    data = data[: _last_boundary(data)]
+    data = data[: last_boundary(data)]
     text = decode_text(data, charset, name=path.name)
     caveat = f"{path.name} is over {MAX_TEXT_FILE_BYTES // 10**6} MB. This is only its beginning."
     return replace(text, path=path, caveat=f"{caveat} {text.caveat}".strip(), truncated=True)
@@ -90,7 +90,7 @@ def _doubt_about_nul(head: bytes, name: str) -> str:
     return f"{name} is full of NUL bytes. It was read as UTF-8, but may be UTF-16."
 
 
-def _last_boundary(data: bytes) -> int:
+def last_boundary(data: bytes) -> int:
     """A place near the end that is between characters, whatever the encoding turns out to be."""
     if data.startswith(WIDE_MARKS):
         return len(data)
