@@ -34,6 +34,8 @@ class Note:
     remedy_label: str = ""
     automatic: bool = False
     """The encoding already follows the remedy, so controls should take it over without asking."""
+    further: tuple[range, ...] = ()
+    """Other tokens that the same message is about."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
