@@ -44,8 +44,8 @@ class Description:
 
         self.pieces = [piece or f"[EMPTY_{i}]" for i, piece in enumerate(self.strings("tokens"))]
         self.ids = {piece: token_id for token_id, piece in enumerate(self.pieces)}
-        self.scores = self._column("scores", 0).astype(np.float32)
-        self.types = self._column("token_type", TokenType.NORMAL).astype(np.int32)
+        self.scores = self._column("scores", np.float32(0))
+        self.types = self._column("token_type", np.int32(TokenType.NORMAL))
         self.roles = self._stated_roles()
         self._recognise_by_name()
 
@@ -84,7 +84,7 @@ class Description:
     def _role(self, role: str, wanted: bool) -> tuple[int, ...]:
         return (self.roles[role],) if wanted and role in self.roles else ()
 
-    def _column(self, name: str, default: int) -> NDArray[Any]:
+    def _column(self, name: str, default: np.generic) -> NDArray[Any]:
         if PREFIX + name not in self.header.metadata:
             return np.full(len(self.pieces), default)
         if len(column := self.numbers(name)) < len(self.pieces):
@@ -92,7 +92,10 @@ class Description:
                 f"{self.origin} has {len(self.pieces):,} tokens, but only {len(column):,} values in "
                 f"{PREFIX}{name}. Convert the model again."
             )
-        return column[: len(self.pieces)]
+        if column.dtype.itemsize != default.itemsize or np.isnan(column).any():
+            raise InspectorError(f"{PREFIX}{name} in {self.origin} is damaged. Convert the model again.")
+        with np.errstate(invalid="ignore"):
+            return column[: len(self.pieces)].astype(default.dtype)
 
     def _stated_roles(self) -> dict[str, int]:
         roles = {}

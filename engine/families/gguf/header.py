@@ -26,7 +26,8 @@ EMBEDDING = "token_embd.weight"
 
 STRING, ARRAY = 8, 9
 NUMBERS = {
-    0: "u1", 1: "i1", 2: "<u2", 3: "<i2", 4: "<u4", 5: "<i4", 6: "<f4", 7: "?", 10: "<u8", 11: "<i8", 12: "<f8"
+    0: "u1", 1: "i1", 2: "<u2", 3: "<i2", 4: "<u4", 5: "<i4",
+    6: "<f4", 7: "?", 10: "<u8", 11: "<i8", 12: "<f8",
 }  # fmt: skip
 LENGTH_BYTES = 8
 
@@ -146,7 +147,8 @@ class _Reader:
         if self._file.tell() + size <= self._file_bytes:
             return self._damaged(f"over {MAX_HEADER_BYTES >> 20} MiB of metadata")
         return InspectorError(
-            f"{self._path} is cut short or damaged: it ends before {self._place} is complete. Download it again."
+            f"{self._path} is cut short or damaged: it ends before {self._place} is complete. "
+            "Download it again."
         )
 
     def _damaged(self, claim: str) -> InspectorError:

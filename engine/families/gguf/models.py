@@ -4,6 +4,10 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
+from engine.alignment.cuts import AT_SPACES
+from engine.arrays import Ids, Offsets, flattened
 from engine.errors import InspectorError
 from engine.families.gguf.description import Description, TokenType
 from engine.families.gguf.schemes import Scheme
@@ -18,20 +22,47 @@ LONGEST_WORD_CHARS = 1000
 """The library's WordPiece takes cubic time in a word's length, so a longer word is unknown."""
 
 CONTROLS = r"[\p{Cc}\p{Cf}\p{Co}\x{FFFD}&&[^\s]]"
+FOLLOWERS = r"[\p{M}\x{1161}-\x{11C2}]"
+"""What may follow the first character of a decomposition."""
 IDEOGRAPHS = (
     r"\x{4E00}-\x{9FFF}\x{3400}-\x{4DBF}\x{20000}-\x{2A6DF}\x{2A700}-\x{2B81F}\x{2B920}-\x{2CEAF}"
     r"\x{F900}-\x{FAFF}\x{2F800}-\x{2FA1F}"
 )
-WORDS_BY_THEMSELVES = rf"[\p{{P}}$+<=>^`|~{IDEOGRAPHS}]"
+WORDS_BY_THEMSELVES = rf"\p{{P}}$+<=>^`|~{IDEOGRAPHS}"
 
 
-def model_of(description: Description, scheme: Scheme) -> Model:
+class ExactUnigram(SentencePieceModel):
+    """SentencePiece normalises, but `tokenizers` finds the best path.
+
+    Like llama.cpp, it adds the scores up in double precision. That is exact, so the tokens of a word
+    do not depend on how much text came before it.
+    """
+
+    def __init__(self, data: bytes, origin: str) -> None:
+        import tokenizers
+
+        super().__init__(data, origin)
+        self.library = f"tokenizers {tokenizers.__version__}"
+        self.cuts = AT_SPACES
+        pieces = list(self.pieces)
+        for token_id in np.flatnonzero(self.types != TokenType.NORMAL).tolist():
+            pieces[token_id] = _stand_in(token_id)
+        scored = list(zip(pieces, self.scores.tolist(), strict=True))
+        self._lattice = tokenizers.Tokenizer(tokenizers.models.Unigram(scored, self.unknown_id))
+
+    def encode_batch(self, texts: Sequence[bytes]) -> tuple[Ids, Offsets]:
+        normalized = [self.processor.normalize(text).decode() for text in texts]
+        return flattened([np.array(row.ids, np.int32) for row in self._lattice.encode_batch_fast(normalized)])
+
+
+def model_of(description: Description, scheme: Scheme, is_later: bool) -> Model:
+    """`is_later` asks for the rules of llama.cpp's later builds."""
     if description.has_merges:
-        return _merging(description, scheme)
-    return _wordpiece(description) if description.model == "bert" else _sentencepiece(description)
+        return _merging(description, scheme, (is_later and scheme.later_patterns) or scheme.patterns)
+    return _wordpiece(description, is_later) if description.model == "bert" else _sentencepiece(description)
 
 
-def _merging(description: Description, scheme: Scheme) -> TokenizersModel:
+def _merging(description: Description, scheme: Scheme, patterns: Sequence[str]) -> TokenizersModel:
     ids = description.ids
     model = {
         "type": "BPE",
@@ -40,7 +71,7 @@ def _merging(description: Description, scheme: Scheme) -> TokenizersModel:
         "ignore_merges": scheme.ignore_merges,
         "byte_fallback": not description.is_byte_level,
     }
-    splits = [_split(pattern) for pattern in scheme.patterns]
+    splits = [_split(pattern) for pattern in patterns]
     if not description.is_byte_level:
         return _assembled(
             description, model, [{"type": "Replace", "pattern": {"String": " "}, "content": SPACE}], splits
@@ -63,20 +94,25 @@ def _usable_merges(merges: Sequence[str], ids: Mapping[str, int]) -> list[tuple[
     return usable
 
 
-def _wordpiece(description: Description) -> TokenizersModel:
+def _wordpiece(description: Description, drops_marks: bool) -> TokenizersModel:
     lowercase = description.flag("normalizer.lowercase", True)
     normalizers = [_replace(CONTROLS, "")]
     if description.flag("normalizer.strip_accents", lowercase):
         # llama.cpp keeps only the first character of a decomposition, which for a Hangul syllable is its
-        # first consonant. A control character, of which none is left by now, marks where the syllable ends.
+        # first consonant. A control character, of which none is left by now, shields what came by itself.
         normalizers += [
-            _replace(r"(?<=[\x{AC00}-\x{D7A3}])", "\x01"),
+            # The library panics on an empty match at the very start.
+            {"type": "Prepend", "prepend": "\x01"},
+            _replace(f"(?={FOLLOWERS})", "\x01"),
             {"type": "NFD"},
-            _replace(r"[\x{1161}-\x{11C2}]{1,2}\x01|\p{M}", ""),
+            _replace(rf"(?<!\x01){FOLLOWERS}|\x01", ""),
+            *([_replace(r"\p{M}", "")] if drops_marks else []),
         ]
     if lowercase:
         normalizers.append({"type": "Lowercase"})
     # The file marks a word's first piece with ▁, where the original marks the others with ##.
+    # One that is typed there would pass for that mark, though it makes the word unknown.
+    normalizers.append(_replace(rf"(?<![^\s{WORDS_BY_THEMSELVES}]){SPACE}", "\ufffd"))
     word_start = {"type": "Metaspace", "replacement": SPACE, "prepend_scheme": "always", "split": False}
     model = {
         "type": "WordPiece",
@@ -85,7 +121,7 @@ def _wordpiece(description: Description) -> TokenizersModel:
         "continuing_subword_prefix": "",
         "max_input_chars_per_word": LONGEST_WORD_CHARS + len(SPACE),
     }
-    splits = [{"type": "WhitespaceSplit"}, _split(WORDS_BY_THEMSELVES), word_start]
+    splits = [{"type": "WhitespaceSplit"}, _split(f"[{WORDS_BY_THEMSELVES}]"), word_start]
     return _assembled(description, model, normalizers, splits)
 
 
@@ -114,9 +150,15 @@ def _sentencepiece(description: Description) -> SentencePieceModel:
         if description.ids[piece] == token_id and "\0" not in piece:
             add(piece=piece, score=scores[token_id], type=types[token_id])
         else:
-            # The library refuses such a piece. No text matches its stand-in, since spaces become ▁.
-            add(piece=f" {token_id}", type=types[token_id])
-    return SentencePieceModel(proto.SerializeToString(), f"The tokenizer in {description.origin}")
+            # The library refuses such a piece.
+            add(piece=_stand_in(token_id), type=types[token_id])
+    model_type = ExactUnigram if is_unigram else SentencePieceModel
+    return model_type(proto.SerializeToString(), f"The tokenizer in {description.origin}")
+
+
+def _stand_in(token_id: int) -> str:
+    """A piece that no text matches, since spaces become ▁."""
+    return f" {token_id}"
 
 
 def _unknown_id(description: Description) -> int:

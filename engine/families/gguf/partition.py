@@ -1,13 +1,15 @@
 """Taking special and user-defined tokens out of a text as llama.cpp does, and encoding the rest."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.alignment.tokens import Tokens
+from engine.arrays import Ids, Offsets, flattened
+from engine.errors import library_errors
 from engine.families.gguf.description import Description, TokenType
 from engine.families.gguf.models import Model
 from engine.jobs import checkpoint
@@ -35,13 +37,17 @@ class Partition:
         self._ids = {description.pieces[token_id].encode(): token_id for token_id in token_ids}
         longest_first = sorted(self._ids, key=len, reverse=True)
         self.longest_bytes = len(longest_first[0]) if longest_first else 0
-        self._patterns = [any_of(frozenset(group)) for _, group in groupby(longest_first, len)]
+        with library_errors(f"The special tokens of {description.origin} cannot be searched for"):
+            self._patterns = [any_of(frozenset(group)) for _, group in groupby(longest_first, len)]
 
         strips = description.strips
         self._strip_left = set(map(str.encode, strips.get("left", ())))
         self._strip_right: set[bytes] = set()
         if "right_except" in strips:
             self._strip_right = set(self._ids).difference(map(str.encode, strips["right_except"]))
+
+    def occurs_in(self, source: bytes) -> bool:
+        return any(pattern.search(source) for pattern in self._patterns)
 
     def split(self, source: bytes) -> tuple[list[Match], list[tuple[int, int]]]:
         """The tokens found, and the byte spans of the text that is left. Swallowed blanks are in neither."""
@@ -75,6 +81,14 @@ def encode(source: bytes, partition: Partition, model: Model, vocabulary: Vocabu
     if vocabulary.spell(ids) == source:
         return Tokens.end_to_end(ids, vocabulary.lengths.take(ids))
     return Tokens.joined(_one_by_one(source, matches, stretches, model))
+
+
+def encode_batch(
+    texts: Sequence[bytes], partition: Partition, model: Model, vocabulary: Vocabulary
+) -> tuple[Ids, Offsets]:
+    if partition.occurs_in(TAKEN.join(texts)):
+        return flattened([encode(text, partition, model, vocabulary).ids for text in texts])
+    return model.encode_batch(texts)
 
 
 def _one_by_one(

@@ -10,6 +10,8 @@ from resources import table
 @dataclass(frozen=True)
 class Scheme:
     patterns: tuple[str, ...] = ()
+    later_patterns: tuple[str, ...] = ()
+    """What later builds of llama.cpp have instead, if anything."""
     ignore_merges: bool = False
     """A word that is in the vocabulary is taken whole."""
     spells_text: bool = False
@@ -24,6 +26,9 @@ def known_schemes() -> Mapping[str, Scheme]:
     facts, schemes = table("gguf_pre"), {}
     for entry in facts["schemes"]:
         flags = {key: value for key, value in entry.items() if isinstance(value, bool)}
-        scheme = Scheme(tuple(facts["patterns"][name] for name in entry["patterns"]), **flags)
-        schemes |= dict.fromkeys(entry["names"], scheme)
+        patterns, later = (
+            tuple(facts["patterns"][name] for name in entry.get(key, ()))
+            for key in ("patterns", "later_patterns")
+        )
+        schemes |= dict.fromkeys(entry["names"], Scheme(patterns, later, **flags))
     return schemes
