@@ -1,0 +1,83 @@
+"""Where each encoding's tokens fall in the source of the first, which is the lead.
+
+Encodings of one text know that already. A chat in another template, or pasted ids, have a source of
+their own, and are matched to the lead: by ids if the vocabulary is shared, and otherwise by text.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Flags, Ids, Integers, Offsets
+from engine.compare.matching import Run, common_runs
+from engine.encoding import Encoding, Layer
+
+SHORTEST_MATCH_BYTES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    ids: Ids
+    starts: Offsets
+    ends: Offsets
+    foreign: Flags | None = None
+    """The tokens of text that the lead does not have."""
+
+
+def has_same_source(lead: Encoding, other: Encoding) -> bool:
+    return lead.aligned and other.aligned and lead.source == other.source
+
+
+def placed(lead: Encoding, other: Encoding, *, by_ids: bool) -> Placement:
+    if other is lead or has_same_source(lead, other):
+        return Placement(other.ids, other.starts, other.ends)
+    pins = _message_edges(lead, other)
+    if by_ids:
+        indices = np.arange(len(other), dtype=np.int32)
+        starts, ends, _ = _carried(common_runs(lead.ids, other.ids, pins), indices, indices + 1, len(lead))
+        edges = np.insert(lead.ends, 0, 0)
+        return Placement(other.ids, np.append(lead.starts, edges[-1])[starts], edges[ends])
+    runs = common_runs(
+        np.frombuffer(lead.source, np.uint8),
+        np.frombuffer(other.source, np.uint8),
+        [(offset_before(lead, ours), offset_before(other, theirs)) for ours, theirs in pins],
+        shortest=SHORTEST_MATCH_BYTES,
+    )
+    return Placement(other.ids, *_carried(runs, other.starts, other.ends, len(lead.source)))
+
+
+def _carried(runs: list[Run], starts: Offsets, ends: Offsets, size: int) -> tuple[Offsets, Offsets, Flags]:
+    """Spans on the right of `runs` as spans on the left. One in a gap between runs gets the whole gap."""
+    lefts, rights, lengths = np.array([Run(0, 0, 0), *runs], np.int32).T
+    first = rights.searchsorted(starts, "right") - 1
+    last = np.maximum(rights.searchsorted(ends) - 1, 0)
+    new_starts = lefts[first] + np.minimum(starts - rights[first], lengths[first])
+    in_gap = ends - rights[last] > lengths[last]
+    new_ends = np.where(in_gap, np.append(lefts[1:], size)[last], lefts[last] + ends - rights[last])
+    return new_starts, new_ends.astype(np.int32), (in_gap | (first != last)) & (starts < ends)
+
+
+def _message_edges(lead: Encoding, other: Encoding) -> list[tuple[int, int]]:
+    """The token indices at which each message begins and ends in both. A template may reorder some."""
+    if Layer.MESSAGE not in lead.layers or Layer.MESSAGE not in other.layers:
+        return []
+    ours, theirs = _messages(lead.layers[Layer.MESSAGE]), _messages(other.layers[Layer.MESSAGE])
+    edges = [(len(lead), len(other))]
+    # From the end, since the message that gets moved is the first: the system's.
+    for message in sorted(ours.keys() & theirs.keys(), reverse=True):
+        one, another = ours[message], theirs[message]
+        if one.stop <= edges[-1][0] and another.stop <= edges[-1][1]:
+            edges += [(one.stop, another.stop), (one.start, another.start)]
+    return edges[::-1]
+
+
+def _messages(layer: Integers) -> dict[int, range]:
+    messages, firsts = np.unique(layer, return_index=True)
+    stops = len(layer) - np.unique(layer[::-1], return_index=True)[1]
+    spans = zip(messages.tolist(), map(range, firsts.tolist(), stops.tolist()), strict=True)
+    return {message: tokens for message, tokens in spans if message >= 0}
+
+
+def offset_before(encoding: Encoding, index: int) -> int:
+    """Where in the source the tokens before this one end."""
+    return int(encoding.ends[index - 1]) if index else 0
