@@ -1,25 +1,30 @@
-import re
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import typer
 
-from engine.arrays import Integers
 from engine.cli import options, streams
-from engine.errors import InspectorError
+from engine.cli.encode import tell_notes
+from engine.encoding import Note
+from engine.export.encodings import ENCODING_FORMATS, export_encoding
 from engine.export.escapes import json_text, without_controls
 from engine.export.formats import Format
 from engine.loading.builtins import DEFAULT
+from engine.pasted import Listing, Pasted, load_ids, parse_ids, read_ids
+from engine.pasted.decoding import decoded_rows
+from engine.pasted.drift import Drift
+from engine.pasted.input import examine
 
-FORMATS = (Format.TEXT, Format.JSON)
-NOT_AN_ID = re.compile(rb"(?<!\S)(?!-?\d{1,18}(?!\S))\S{1,40}")
-PUNCTUATION_TO_SPACES = bytes.maketrans(b"[](),", b"     ")
+FORMATS = (Format.TEXT, *ENCODING_FORMATS)
 
 
 def run(
     file: options.InputFile = None,
     ids: Annotated[str | None, typer.Option(metavar="IDS", help="The ids themselves: '1, 2, 3'.")] = None,
-    skip_special: Annotated[bool, typer.Option("--skip-special", help="Leave out special tokens.")] = False,
+    skip_special: Annotated[
+        bool, typer.Option("--skip-special", help="Leave out special tokens, and -100.")
+    ] = False,
     format: Annotated[str | None, options.format_option(FORMATS)] = None,
     source: options.Source = DEFAULT,
     reading: options.Reading = None,
@@ -29,21 +34,55 @@ def run(
     force: options.Force = False,
     trust: options.Trust = False,
 ) -> None:
-    """Turn ids back into text. A file or a pipe gets exactly that text, with no line feed added."""
+    """Turn ids back into text, and tell where that text would encode to other ids.
+
+    The ids are a list, tensor, array or dict as Python prints it, JSON, or a .npy, .npz or .pt file.
+    A file or a pipe gets exactly the text, with a line feed between the rows of a batch and none at the end.
+    """
     chosen = options.chosen_format(format, FORMATS, output, Format.TEXT)
-    numbers = _parse_ids(options.read_input(file, ids, "--ids", charset, output).source)
+    listing = _read_listing(file, ids, charset, output)
     tokenizer = options.open_tokenizer(source, reading, settings, trust, output)
-    text = tokenizer.decode(numbers, skip_special=skip_special)
-    if chosen is Format.JSON:
-        text = json_text({"text": text}) + "\n"
-    elif streams.goes_to_terminal(output):
-        text = without_controls(text, keep="\n\t").removesuffix("\n") + "\n"
-    streams.deliver([text.encode()], output, force)
+    if chosen in (Format.TEXT, Format.JSON):
+        rows = decoded_rows(tokenizer, listing, skip_special=skip_special)
+        drifts, notes = examine(tokenizer, listing)
+        text = _document(rows, listing, drifts, notes) if chosen is Format.JSON else _plain(rows, output)
+        streams.deliver([text.encode()], output, force)
+    else:
+        encoding = Pasted(listing, skip_special).encode(tokenizer)
+        notes = encoding.notes
+        streams.deliver(export_encoding(encoding, chosen, tokenizer.name), output, force)
+    tell_notes(notes)
 
 
-def _parse_ids(listing: bytes) -> Integers:
-    words = listing.translate(PUNCTUATION_TO_SPACES).strip()
-    if stray := NOT_AN_ID.search(words):
-        word = stray[0].decode(errors="ignore")
-        raise InspectorError(f"{word!r} is not an id. Give whole numbers, as in [1, 2, 3] or 1 2 3.")
-    return np.fromstring(words, np.int64, sep=" ")
+def _read_listing(file: Path | None, ids: str | None, charset: str | None, output: Path | None) -> Listing:
+    match options.origin_of(file, ids, "--ids", output):
+        case str(literal):
+            return parse_ids(literal)
+        case bytes(piped):
+            return load_ids(piped, charset, name=options.STANDARD_INPUT)
+        case path:
+            return read_ids(path, charset)
+
+
+def _plain(rows: Sequence[str], output: Path | None) -> str:
+    text = "\n".join(rows)
+    if streams.goes_to_terminal(output):
+        return without_controls(text, keep="\n\t").removesuffix("\n") + "\n"
+    return text
+
+
+def _document(
+    rows: Sequence[str], listing: Listing, drifts: Sequence[Drift] | None, notes: Sequence[Note]
+) -> str:
+    def place(drift: Drift) -> dict[str, object]:
+        pasted = listing.ids[drift.tokens.start : drift.tokens.stop].tolist()
+        return {"index": drift.tokens.start, "pasted": pasted, "encoded": drift.ids}
+
+    document = {
+        "text": "\n".join(rows),
+        **({"rows": rows} if len(rows) > 1 else {}),
+        "count": len(listing.ids),
+        "drift": None if drifts is None else list(map(place, drifts)),
+        "notes": [note.message for note in notes],
+    }
+    return json_text(document) + "\n"

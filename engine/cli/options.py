@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +18,8 @@ from engine.inputs import Text
 from engine.text_files import MAX_TEXT_FILE_BYTES, decode_text, read_text
 from engine.tokenizer import Tokenizer
 from engine.utf8 import as_utf8
+
+STANDARD_INPUT = "Standard input"
 
 Source = Annotated[
     str,
@@ -89,25 +92,49 @@ def open_tokenizer(
     return tokenizer.with_options(**values)
 
 
+def origin_of(
+    file: Path | None, literal: str | None, literal_option: str, output: Path | None
+) -> str | bytes | Path:
+    """What came with `literal_option`, the bytes of standard input, or the file to read."""
+    if literal is not None:
+        if file:
+            raise InspectorError(f"Give either a file or {literal_option}, not both.")
+        return _as_typed(literal)
+    if file and file != streams.STANDARD_STREAM:
+        if output:
+            refuse_to_replace(output, [file])
+        return file
+    if file is None and sys.stdin.isatty():
+        raise InspectorError(f"There is nothing to read. Name a file, pipe one in, or use {literal_option}.")
+    if len(piped := sys.stdin.buffer.read(MAX_TEXT_FILE_BYTES + 1)) > MAX_TEXT_FILE_BYTES:
+        raise _too_large(STANDARD_INPUT)
+    return piped
+
+
 def read_input(
     file: Path | None, literal: str | None, literal_option: str, charset: str | None, output: Path | None
 ) -> Text:
     """The text of `file`, of standard input, or that came with `literal_option`."""
-    if literal is not None:
-        if file:
-            raise InspectorError(f"Give either a file or {literal_option}, not both.")
-        return Text(as_utf8(literal))
-    if file is None and sys.stdin.isatty():
-        raise InspectorError(f"There is nothing to read. Name a file, pipe one in, or use {literal_option}.")
-    if file is None or file == streams.STANDARD_STREAM:
-        data = sys.stdin.buffer.read(MAX_TEXT_FILE_BYTES + 1)
-        name, text = "Standard input", None if len(data) > MAX_TEXT_FILE_BYTES else decode_text(data, charset)
-    else:
-        if output:
-            refuse_to_replace(output, [file])
-        name, text = str(file), read_text(file, charset)
-    if text is None or text.truncated:
-        raise InspectorError(f"{name} is over {MAX_TEXT_FILE_BYTES // 10**6} MB. Split it into parts.")
+    match origin_of(file, literal, literal_option, output):
+        case str(typed):
+            text = Text(as_utf8(typed))
+        case bytes(piped):
+            text = decode_text(piped, charset, name=STANDARD_INPUT)
+        case path:
+            text = read_text(path, charset)
+    if text.truncated:
+        raise _too_large(str(file))
     if text.caveat:
         streams.tell(f"Note: {text.caveat} --encoding chooses another encoding.")
     return text
+
+
+def _as_typed(argument: str) -> str:
+    """In an ASCII locale, the UTF-8 of an argument arrives as a surrogate for each byte."""
+    with suppress(UnicodeError):
+        return argument.encode(errors="surrogateescape").decode()
+    return argument
+
+
+def _too_large(name: str) -> InspectorError:
+    return InspectorError(f"{name} is over {MAX_TEXT_FILE_BYTES // 10**6} MB. Split it into parts.")

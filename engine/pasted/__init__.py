@@ -5,7 +5,8 @@
 """
 
 from engine.pasted.files import load_ids, read_ids
+from engine.pasted.input import Decoded, Pasted
 from engine.pasted.listing import Listing
 from engine.pasted.printed import parse_ids
 
-__all__ = ["Listing", "load_ids", "parse_ids", "read_ids"]
+__all__ = ["Decoded", "Listing", "Pasted", "load_ids", "parse_ids", "read_ids"]

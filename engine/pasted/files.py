@@ -12,10 +12,10 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from engine.batch import MAX_ROWS, MAX_TOKENS
+from engine.batch import MAX_ROWS
 from engine.errors import InspectorError, library_errors
 from engine.files import HEAD_BYTES
-from engine.pasted.listing import UNNAMED, Listing, Rows, listing_of, too_many
+from engine.pasted.listing import MAX_IDS, UNNAMED, Listing, Rows, listing_of, too_many
 from engine.pasted.printed import parse_ids
 from engine.text_files import MAX_TEXT_FILE_BYTES, decode_text
 
@@ -86,13 +86,13 @@ def _load_tensors(data: bytes, name: str) -> object:
 def _rows(value: Any, name: str) -> Rows:
     """The last dimension runs along a row. A list of arrays may be ragged."""
     if isinstance(value, list | tuple) and value and np.ndim(value[0]):
-        if len(value) > MAX_ROWS or sum(math.prod(np.shape(row)) for row in value) > MAX_TOKENS:
+        if len(value) > MAX_ROWS or sum(math.prod(np.shape(row)) for row in value) > MAX_IDS:
             raise too_many()
         return [row for part in value for row in _rows(part, name)]
     array = np.atleast_1d(value)
     if array.dtype.kind not in "biuf":
         raise InspectorError(f"{name} holds no ids. Save one array of them, or a dict with input_ids.")
-    if array.size > MAX_TOKENS or math.prod(array.shape[:-1]) > MAX_ROWS:
+    if array.size > MAX_IDS or math.prod(array.shape[:-1]) > MAX_ROWS:
         raise too_many()
     return list(array.reshape(-1, array.shape[-1])) if array.size else []
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Ids, Integers, Offsets, flattened
-from engine.batch import MAX_ROWS, MAX_TOKENS
+from engine.batch import MAX_ROWS
 from engine.display.looks import IGNORED_ID
 from engine.encoding import Layer
 from engine.errors import InspectorError
@@ -37,6 +37,7 @@ LAYERS_BY_NAME = {
     "attention_mask": Layer.ATTENTION,
     "token_type_ids": Layer.TYPE_ID,
 }
+MAX_IDS = 50_000_000
 LARGEST_ID = 2**31 - 1
 
 
@@ -56,6 +57,11 @@ class Listing:
     @property
     def row_count(self) -> int:
         return len(self.boundaries) - 1
+
+    @property
+    def rows(self) -> Offsets:
+        """For each id, the index of its row."""
+        return np.repeat(np.arange(self.row_count, dtype=np.int32), np.diff(self.boundaries))
 
     def row(self, index: int) -> Ids:
         return self.ids[self.boundaries[index] : self.boundaries[index + 1]]
@@ -85,6 +91,8 @@ def listing_of(
             values = (values != 0).astype(np.int32)
         # Where there are both labels and a mask, a token is learned only if each lets it through.
         layers[layer] = values & layers[layer] if layer in layers else values
+    if Layer.LOSS not in layers and (ids == IGNORED_ID).any():
+        layers[Layer.LOSS] = (ids != IGNORED_ID).astype(np.int32)
     return Listing(ids, boundaries, layers, tuple(notes))
 
 
@@ -99,7 +107,7 @@ def _id_names(names: Collection[str]) -> list[str]:
 
 
 def _flat(name: str, rows: Rows) -> tuple[Ids, Offsets]:
-    if len(rows) > MAX_ROWS or sum(map(len, rows)) > MAX_TOKENS:
+    if len(rows) > MAX_ROWS or sum(map(len, rows)) > MAX_IDS:
         raise too_many()
     values, boundaries = flattened(rows)
     is_whole = (values >= -LARGEST_ID) & (values <= LARGEST_ID) & (values == np.trunc(values))
@@ -113,7 +121,7 @@ def _flat(name: str, rows: Rows) -> tuple[Ids, Offsets]:
 
 
 def too_many() -> InspectorError:
-    return InspectorError(f"These are over {MAX_TOKENS:,} ids, or over {MAX_ROWS:,} rows. Take fewer.")
+    return InspectorError(f"These are over {MAX_IDS:,} ids, or over {MAX_ROWS:,} rows. Take fewer.")
 
 
 def _shape(boundaries: Offsets) -> str:

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine import jobs, utf8
-from engine.batch import MAX_ROWS, MAX_TOKENS
+from engine.batch import MAX_ROWS
 from engine.errors import InspectorError
-from engine.pasted.listing import ID_NAMES, UNNAMED, Listing, Rows, listing_of, too_many
+from engine.pasted.listing import ID_NAMES, MAX_IDS, UNNAMED, Listing, Rows, listing_of, too_many
 
 MAX_PARTS = 2_000_000
 """Brackets, names, strings and runs of numbers."""
@@ -119,7 +119,7 @@ def _rows(value: _Value) -> Rows:
         parts = []
         for run in runs:
             parts.append(_numbers(run))
-            if (total := total + len(parts[-1])) > MAX_TOKENS:
+            if (total := total + len(parts[-1])) > MAX_IDS:
                 raise too_many()
         rows.append(np.concatenate(parts))
     return rows

@@ -103,9 +103,8 @@ def test_not_even_force_replaces_an_input(run, tmp_path):
         (["encode", "--text", "a", "--reading", "other"], "no reading"),
         (["encode", "--encoding", "klingon"], "klingon"),
         (["encode", "--nonsense"], "--nonsense"),
-        (["decode", "--ids", "1 2.5"], "'2.5' is not an id"),
-        (["decode", "--ids", "9" * 30], "is not an id"),
-        (["decode", "--ids", "99999"], "outside the vocabulary"),
+        (["decode", "--ids", "1 2.5"], "2.5, is not a whole number"),
+        (["decode", "--ids", "1, 2, ..., 9"], "cut short"),
         (["vocab", "--regex", "("], "not valid"),
         (["vocab", "--search", "a", "--ids", "1"], "only one"),
         (["save"], "--output"),
@@ -128,9 +127,41 @@ def test_decode_takes_plain_lists(run, reference, spelling):
 def test_decode_is_exact_in_a_pipe_and_harmless_in_a_terminal(run, reference):
     ids = str(reference.encode(text := "a\x1b[2J\r\n你"))
     assert run("decode", "--ids", ids)[1] == text.encode()
-    assert json.loads(run("decode", "--ids", ids, "--format", "json")[1]) == {"text": text}
+    assert json.loads(run("decode", "--ids", ids, "--format", "json")[1])["text"] == text
     assert run("decode", "--ids", ids, terminal="ascii")[1].splitlines() == [rb"a\x1b[2J\r", rb"\u4f60"]
     assert run("decode", "--ids", "[]") == (0, b"", "")
+
+
+def test_decode_marks_what_is_no_token_in_place(run, reference):
+    hello, world = reference.encode("Hello world")
+    ids = f"tensor([[-100, -100, 1, {hello}, 99999, {world}]], device='cuda:0')"
+    status, out, err = run("decode", "--ids", ids)
+    assert (status, out.decode()) == (0, "⟨ignored × 2⟩<s>Hello⟨invalid id 99999⟩ world")
+    assert "99999 is outside the vocabulary" in err
+    assert run("decode", "--ids", ids, "--skip-special")[1].decode() == "Hello⟨invalid id 99999⟩ world"
+
+
+def test_decode_reports_drift_and_rows(run, reference):
+    split, whole = [reference["▁Hel"], reference["lo"]], reference.encode("Hello")
+    _, out, err = run("decode", "--ids", [whole, split], "--format", "json")
+    assert json.loads(out)["rows"] == ["Hello", "Hello"]
+    assert json.loads(out)["drift"] == [{"index": 1, "pasted": split, "encoded": whole}]
+    assert "Drift" in err
+
+
+@pytest.mark.parametrize("format", ["ids", "json", "jsonl", "npy"])
+def test_decode_reads_what_encode_writes(run, tmp_path, format):
+    text = 'a "1": [2], 你\n'
+    run("encode", "--text", text, "--format", format, "-o", "out")
+    expected = 0, text.encode(), ""
+    assert run("decode", "out", "--skip-special") == expected
+    assert run("decode", "--skip-special", stdin=(tmp_path / "out").read_bytes()) == expected
+
+
+def test_an_argument_is_utf8_in_an_ascii_locale(run):
+    assert run("encode", "--text", "ö".encode().decode("ascii", "surrogateescape")) == run(
+        "encode", "--text", "ö"
+    )
 
 
 def test_a_terminal_gets_colour_and_never_a_binary_file(run, monkeypatch):

@@ -69,7 +69,7 @@ def test_weights_are_not_ids(tmp_path, torch):
 
 def test_a_small_file_of_a_huge_view_is_refused(tmp_path, torch):
     torch.save(torch.tensor([1]).expand(10**10), path := tmp_path / "ids.pt")
-    with pytest.raises(InspectorError, match="over 20,000,000 ids"):
+    with pytest.raises(InspectorError, match="over 50,000,000 ids"):
         read_ids(path)
 
 
