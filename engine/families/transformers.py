@@ -231,6 +231,11 @@ class _Folder:
             )
         if DOCUMENT not in names and len(missing := {"vocab.json", "merges.txt"} - names) == 1:
             return Refused(f"{missing.pop()} may be missing from {source}. transformers says: {error}")
+        if "Merges text file invalid" in str(error):
+            return Refused(
+                f"merges.txt in {source} has a line that is not two pieces with one space between. "
+                f"Remove any blank lines, and spaces at the ends of lines. transformers says: {error}"
+            )
         return Refused(f"transformers cannot open {source}. {error.kind}: {error}")
 
 

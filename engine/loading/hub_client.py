@@ -146,7 +146,9 @@ def _explanation(address: Address, error: BaseException) -> InspectorError:
     status = error.response.status_code if isinstance(error, errors.HfHubHTTPError) else None
     match error:
         case errors.GatedRepoError():
-            return LoginNeeded(f"{repository} is gated. Accept its terms at {page}, and log in.", page)
+            return LoginNeeded(
+                f"{repository} is gated. Accept its terms at {page}, and log in (hf auth login).", page
+            )
         case errors.RevisionNotFoundError():
             return InspectorError(f"{repository} has no branch, tag or commit {address.revision}.")
         case errors.RepositoryNotFoundError():

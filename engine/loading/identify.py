@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from os.path import isdir, lexists
 from pathlib import Path
 
 from engine.loading.recognise import is_tokenizer
@@ -19,9 +20,10 @@ def identify(paths: Iterable[Path]) -> Identified:
     by_folder: dict[Path, list[Path]] = {}
     texts = []
     for path in dict.fromkeys(path.absolute() for path in paths):
-        if path.is_dir():
+        # Unlike Path's own, these tests never raise.
+        if isdir(path):  # noqa: PTH112
             by_folder.setdefault(path, []).append(path)
-        elif path.is_file() and is_tokenizer(path):
+        elif lexists(path) and is_tokenizer(path):
             by_folder.setdefault(path.parent, []).append(path)
         else:
             texts.append(path)

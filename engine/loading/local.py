@@ -21,7 +21,7 @@ def locate(path: Path) -> Files:
     """The file, or the folder in or below `path` that holds the tokenizer."""
     # Resolving would lead from a snapshot in the Hub's cache to a blob, away from its neighbours.
     path = Path(os.path.normpath(path.absolute()))
-    if path.is_dir():
+    if _is_folder(path):
         subfolder = layout.tokenizer_subfolder(_nearest_vocabularies(path), str(path))
         folder = path / (subfolder or "")
         return Files(str(folder), "/".join(filter(None, (_name_of(path), subfolder))), folder)
@@ -35,7 +35,7 @@ def locate(path: Path) -> Files:
 def usual_files(folder: Path) -> list[str]:
     """The files in a folder that have the name of a tokenizer's file."""
     variants = filter(layout.VARIANTS.fullmatch, sorted(entry.name for entry in entries(folder)))
-    return [name for name in (*layout.usual_names(), *variants) if os.path.lexists(folder / name)]
+    return [name for name in (*layout.usual_names(), *variants) if os.path.lexists(f"{folder}/{name}")]
 
 
 def entries(folder: Path) -> list[os.DirEntry[str]]:
@@ -44,6 +44,16 @@ def entries(folder: Path) -> list[os.DirEntry[str]]:
             return [entry for entry in islice(listing, MAX_ENTRIES) if not entry.name.startswith(".")]
     except OSError:
         return []
+
+
+def _is_folder(path: Path) -> bool:
+    """Raises for a path that may not be looked at, which would otherwise pass as empty or missing."""
+    try:
+        if is_folder := path.is_dir():
+            os.scandir(path).close()
+    except OSError as error:
+        raise InspectorError(f"{path} cannot be read: {error.strerror}.") from None
+    return is_folder
 
 
 def _nearest_vocabularies(top: Path) -> Iterator[str]:

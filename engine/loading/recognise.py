@@ -1,5 +1,6 @@
 """What a file is, by its content, and what to say when it is not a tokenizer."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -59,7 +60,7 @@ def is_tokenizer(path: Path) -> bool:
     try:
         files = prefixes.without_prefix(local.locate(path))
     except InspectorError:
-        return path.is_dir()
+        return os.path.isdir(path)  # noqa: PTH112
     if not files.chosen:
         return bool(readings.of(files))
     if layout.is_vocabulary(files.chosen) and not files.chosen.endswith(".txt"):
@@ -75,6 +76,10 @@ def refuse_damaged(files: Files, names: Iterable[str]) -> None:
             raise InspectorError(f"{path} is empty. Download or copy it again.")
         if (kind := what_it_is(head)) and not readings.of_file(files, name):
             raise InspectorError(f"{path} is {kind}, not a tokenizer. {ADVICE.get(kind, WHAT_OPENS)}")
+        if name.lower().endswith((".json", ".txt")) and not readings.of_file(files, name):
+            _require_utf8(path, files.read(name))
+        if name in layout.PARTS and name.endswith(".txt") and b"\r" in head and b"\n" not in head:
+            raise InspectorError(f"The lines of {path} end in CR alone. Save it with LF or CRLF line ends.")
         if name.endswith(".json"):
             files.json(name)
 
@@ -92,6 +97,17 @@ def not_a_tokenizer(files: Files) -> InspectorError:
         return InspectorError(f"{files.source} holds no tokenizer. {WHAT_OPENS}")
     kind = "JSON of another kind, " if files.head(files.chosen).lstrip().startswith((b"{", b"[")) else ""
     return InspectorError(f"{files.folder / files.chosen} is {kind}not a tokenizer. {WHAT_OPENS}")
+
+
+def _require_utf8(path: Path, data: bytes) -> None:
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InspectorError(
+            f"{path} is not UTF-8 at line {line:,}, and tokenizer libraries read nothing else. "
+            "Save it as UTF-8, or download it again."
+        ) from None
 
 
 def _first_match(signatures: Iterable[tuple[bytes, str]], head: bytes) -> str | None:

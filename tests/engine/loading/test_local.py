@@ -4,8 +4,12 @@ import shutil
 
 import pytest
 import tokenizers
+from hypothesis import given
+from hypothesis import strategies as st
 
 import engine
+from engine.libraries.tiktoken import rank_file
+from engine.loading import local, readings
 from engine.loading.recognise import binary_kind, is_tokenizer, what_it_is
 from tests.material import shared
 
@@ -49,18 +53,22 @@ def test_a_part_opens_its_folder(folder, name):
 
 
 @pytest.mark.parametrize(
-    ("path", "family"),
+    ("name", "family"),
     [
-        ("kimi-k2/tiktoken.model", "kimi"),
-        ("kimi-k2/config.json", "kimi"),
-        ("taonet-inline/tokenizer.model", "taonet"),
-        ("glm-130b/ice_text.model", "glm"),
-        ("indictrans2-en-indic/dict.SRC.json", "indictrans"),
-        ("indictrans2-en-indic/model.TGT", "indictrans"),
+        ("kimi-k2", "kimi"),
+        ("taonet-inline", "taonet"),
+        ("glm-130b", "glm"),
+        ("chatglm-6b", "glm"),
+        ("indictrans2-en-indic", "indictrans"),
     ],
 )
-def test_a_folder_family_claims_each_of_its_files(path, family):
-    assert engine.load(shared(f"tokenizers/{path}")).reading == family
+def test_a_folder_family_claims_each_of_its_files(name, family):
+    folder = shared(f"tokenizers/{name}")
+    paths = [path for path in folder.iterdir() if "LICENSE" not in path.name]
+    for path in folder, *paths:
+        default = readings.of(local.locate(path))[0]
+        assert (default.family, default.files.source) == (family, str(folder))
+    assert engine.load(paths[0]).reading == family
 
 
 def test_a_bare_model_of_any_name_opens_from_its_folder(tmp_path, model_bytes, mistral, forbid_host):
@@ -157,7 +165,65 @@ def test_a_missing_file_is_named(folder):
     assert "vocab.json is only part of a tokenizer" in refusal(folder)
 
 
-@pytest.mark.parametrize("source", ["", " ", "\0", "./gone/x", "/gone", "tokenizer.json", "x" * 5000 + "!"])
+@pytest.mark.parametrize("charset", ["utf-16", "cp1252"])
+def test_a_file_that_is_not_utf8_is_named(folder, charset):
+    (folder / "tokenizer_config.json").write_text('{"name": "wörld"}', encoding=charset)
+    assert "tokenizer_config.json is not UTF-8 at line 1" in refusal(folder)
+
+
+def test_an_id_of_two_to_the_31_is_refused_before_any_library_counts_up_to_it(folder, forbid_host):
+    forbid_host()
+    document = json.loads((folder / "tokenizer.json").read_bytes())
+    document["model"]["vocab"]["far"] = 2**31
+    (folder / "tokenizer.json").write_text(json.dumps(document))
+    (folder / "vocab.json").write_text(json.dumps(document["model"]["vocab"]))
+    for source in folder, folder / "tokenizer.json":
+        assert "tokenizer.json gives 'far' the id 2147483648" in refusal(source)
+    (folder / "tokenizer.json").unlink()
+    assert "vocab.json gives 'far' the id 2147483648" in refusal(folder)
+
+
+@pytest.mark.parametrize(
+    ("merges", "cause"),
+    [
+        (b"", "merges.txt is empty"),
+        (b"#version: 0.2\rh e\r", "merges.txt end in CR alone"),
+        (b"#version: 0.2\nh e\n\n", "Remove any blank lines"),
+    ],
+)
+def test_merges_that_an_editor_has_spoiled_are_named(folder, merges, cause):
+    (folder / "tokenizer.json").unlink()
+    (folder / "merges.txt").write_bytes(merges)
+    assert cause in refusal(folder)
+
+
+def test_a_corrupt_cache_only_costs_time(trained, tmp_path, monkeypatch):
+    monkeypatch.setenv("TOKINSPECT_HOME", str(tmp_path))
+    expected = engine.load(trained).encode(TEXT).ids.tolist()
+    (record,) = (tmp_path / "cache" / "transformers").iterdir()
+    whole = record.read_bytes()
+    record.write_bytes(whole[: len(whole) // 2])
+    assert engine.load(trained).encode(TEXT).ids.tolist() == expected
+    assert record.read_bytes() == whole
+
+
+@given(place=st.floats(0, 1), junk=st.binary(max_size=6), cut=st.booleans())
+@pytest.mark.parametrize("name", ["tokenizer.json", "ranks.tiktoken"])
+def test_a_file_damaged_anywhere_opens_or_is_refused(trained, tmp_path_factory, name, place, junk, cut):
+    ranks = rank_file((bytes([byte]), byte) for byte in range(256))
+    data = (trained / name).read_bytes() if (trained / name).exists() else ranks
+    start = int(place * len(data))
+    path = tmp_path_factory.mktemp("damaged") / name
+    path.write_bytes(data[:start] + junk + (b"" if cut else data[start + 1 :]))
+    try:
+        assert len(engine.load(path).prepared().vocabulary)
+    except engine.InspectorError as error:
+        assert name in str(error)
+
+
+@pytest.mark.parametrize(
+    "source", ["", " ", "\0", "./gone/x", "/gone", "tokenizer.json", pytest.param("x!" * 2500, id="too long")]
+)
 def test_a_source_that_leads_nowhere_is_refused(source, hub):
     assert refusal(source)
     assert not hub.requests
