@@ -26,6 +26,14 @@ def flattened(rows: Sequence[Ids]) -> tuple[Ids, Offsets]:
     )
 
 
+def ranges_of(starts: Integers, lengths: Integers) -> Integers:
+    """The indices of several ranges, end to end."""
+    boundaries = boundaries_of(lengths)
+    indices = np.arange(boundaries[-1])
+    indices += np.repeat(starts - boundaries[:-1], lengths)
+    return indices
+
+
 def count_below(ascending: Integers, limit: int) -> int:
     """How many values are less than `limit`, in logarithmic time."""
     # With a plain int, searchsorted first converts the whole array to 64 bits.

@@ -1,8 +1,9 @@
 """Finding special tokens in a text."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from engine.jobs import checkpoint
 from engine.utf8 import SLICE_BYTES
@@ -27,6 +28,11 @@ def _branches(ordered: list[bytes]) -> bytes:
     branches = [_branches(list(group)) for _, group in groupby(rests, key=lambda rest: rest[:1])]
     # The empty rest sorts first, and must be tried last.
     return b"%b(?:%b)" % (re.escape(prefix), b"|".join(reversed(branches)))
+
+
+def prefixes_of_others(literals: Iterable[str]) -> list[str]:
+    """Libraries differ in which of two literals that begin at one place they take."""
+    return [first for first, second in pairwise(sorted(literals)) if second.startswith(first)]
 
 
 def find_first(pattern: re.Pattern[bytes], source: bytes, byte_start: int = 0) -> re.Match[bytes] | None:

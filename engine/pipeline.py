@@ -1,10 +1,10 @@
 """What a family provides: a `Blueprint` for its files, and from that a `Pipeline` for any settings."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
+from engine.alignment.cuts import Cuts
 from engine.alignment.rewrite import Rewrite
 from engine.alignment.tokens import Tokens
 from engine.arrays import Ids, Offsets
@@ -15,6 +15,16 @@ from engine.vocabulary import Vocabulary
 Encoder = Callable[[bytes], Tokens]
 BatchEncoder = Callable[[Sequence[bytes]], tuple[Ids, Offsets]]
 """Gives the ids of many texts end to end, and the boundaries between the texts."""
+
+
+@dataclass(frozen=True)
+class FastPath:
+    """Equal to the reference, and much faster on long texts. It gives None where it cannot be sure."""
+
+    encode: Callable[[bytes], Tokens | None]
+    encode_batch: Callable[[Sequence[bytes]], tuple[Ids, Offsets] | None] | None = None
+    pays_for: Callable[[int], bool] = bool
+    """Whether so many more bytes of text are worth what the path costs to start."""
 
 
 class ChatFormat(Enum):
@@ -34,14 +44,13 @@ class Pipeline:
     before: tuple[int, ...] = ()
     after: tuple[int, ...] = ()
 
-    cuts: re.Pattern[bytes] | None = None
+    cuts: Cuts | None = None
     """Where a block of a long text may begin. None if only one call on the whole is exact."""
-    breaks: Callable[[bytes], Sequence[int]] | None = None
-    """The byte offsets at which the reference itself cuts a text."""
-    encode_bulk: Encoder | None = None
-    """Equal to `encode` and much faster, but slow to start."""
+    breaks_long_texts: bool = False
+    """The reference itself cuts long texts, as `alignment.breaks` says."""
+    fast_path: FastPath | None = None
     encode_batch: BatchEncoder | None = None
-    """The ids of `encode` for many texts, each too short for `breaks`."""
+    """The ids of `encode` for many texts, each too short for a break."""
 
     corrected_roles: Mapping[str, int] = field(default_factory=dict)
     pads_left: bool = False
@@ -52,6 +61,11 @@ class Pipeline:
     """What `encode` does to a text before `model` sees it."""
     model: object = None
     """The wrapper from `engine.libraries` that does the splitting, for analyses that look inside."""
+
+    @property
+    def unframed(self) -> "Pipeline":
+        """For a part of a text."""
+        return replace(self, before=(), after=())
 
 
 @dataclass(frozen=True)

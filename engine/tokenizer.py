@@ -1,7 +1,7 @@
 """A loaded tokenizer with its options."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Event
@@ -10,9 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import jobs, utf8
+from engine.alignment import streams
 from engine.alignment.blocks import encode_text
+from engine.alignment.records import encode_records
+from engine.alignment.reuse import is_edit_of
 from engine.alignment.tokens import Tokens
-from engine.arrays import Ids, Offsets, boundaries_of, flattened
+from engine.arrays import Ids, Offsets
 from engine.encoding import Encoding, Note
 from engine.errors import InspectorError
 from engine.files import Files
@@ -107,27 +110,26 @@ class Tokenizer:
             source = utf8.as_utf8(text)
             if len(source) > MAX_TEXT_BYTES:
                 raise InspectorError("The text is over 1 GiB. Split it, or count its tokens as a corpus.")
-            if previous and previous.made_by is not self.pipeline:
+            if previous and not (previous.made_by is self.pipeline and is_edit_of(previous.source, source)):
                 previous = None
             if preview and not previous and len(source) >= PREVIEWED_FROM_BYTES:
                 preview(self._beginning_of(source))
             return self._encoding(source, encode_text(self.pipeline, source, previous))
 
+    def encode_stream(self, chunks: Iterable[bytes]) -> Iterator[Encoding]:
+        """Tokenize a text of any length in bounded memory, given its UTF-8 in chunks that may end anywhere.
+
+        The encodings own consecutive stretches of the text, which may part a character, and together equal
+        `encode`. One is `provisional` if the tokenizer has no safe cut within `LONGEST_UNCUT_BYTES`.
+        """
+        for part in streams.encode_stream(self.pipeline, chunks):
+            encoding = self._encoding(part.source, part.tokens)
+            yield replace(encoding, provisional=not part.exact, made_by=None)
+
     def encode_ids(self, texts: Sequence[bytes]) -> tuple[Ids, Offsets]:
         """The ids of many UTF-8 texts end to end, and the boundaries between the texts. No spans."""
-        pipeline = self.pipeline
-        if not pipeline.encode_batch or max(map(len, texts), default=0) > PREVIEW_BYTES:
-            with jobs.job(jobs.unreported):
-                return flattened([self.encode(text).ids for text in texts])
-        ids, boundaries = pipeline.encode_batch(texts)
-        frame = pipeline.before + pipeline.after
-        if not frame:
-            return ids, boundaries
-        edges = np.column_stack([boundaries[:-1], boundaries[1:]])
-        places = np.repeat(edges, [len(pipeline.before), len(pipeline.after)], axis=1).ravel()
-        return np.insert(ids, places, np.tile(frame, len(texts))), boundaries_of(
-            np.diff(boundaries) + len(frame)
-        )
+        with jobs.job(jobs.unreported):
+            return encode_records(self.pipeline, texts)
 
     def decode(self, ids: ArrayLike, *, skip_special: bool = False) -> str:
         array = np.asarray(ids)

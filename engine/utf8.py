@@ -41,7 +41,7 @@ def is_continuation(byte: int) -> bool:
     return byte & 0xC0 == 0x80
 
 
-def character_start(data: bytes, byte_offset: int) -> int:
+def character_start(data: bytes | bytearray, byte_offset: int) -> int:
     """The start of the character that holds `byte_offset`, or the end of `data` if that lies past it."""
     if byte_offset >= len(data):
         return len(data)

@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Flags, Integers, Offsets, boundaries_of
+from engine.arrays import Flags, Integers, Offsets, boundaries_of, ranges_of
 from engine.errors import InspectorError
 
 MAX_SIZE = 4_000_000
@@ -141,10 +141,8 @@ class Vocabulary:
         parts = []
         for first in range(0, len(ids), SPELLED_AT_ONCE):
             some = ids[first : first + SPELLED_AT_ONCE]
-            lengths = self.lengths.take(some)
-            boundaries = boundaries_of(lengths)
-            shifts = np.repeat(self._packed_starts.take(some) - boundaries[:-1], lengths)
-            parts.append(self._packed.take(shifts + np.arange(boundaries[-1])).tobytes())
+            places = ranges_of(self._packed_starts.take(some), self.lengths.take(some))
+            parts.append(self._packed.take(places).tobytes())
         return b"".join(parts)
 
     def _partial_characters(self) -> list[int]:

@@ -1,14 +1,19 @@
 """Blocking calls that a job can walk away from."""
 
-from collections.abc import Callable
-from concurrent.futures import Future, wait
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import copy_context
 from threading import Thread
 from typing import TypeVar
 
 from engine import jobs
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 TICK_SECONDS = 0.03
+CORES = min(os.cpu_count() or 1, 8)
 
 
 def begin(call: Callable[[], T]) -> Future[T]:
@@ -23,6 +28,16 @@ def begin(call: Callable[[], T]) -> Future[T]:
 
     Thread(target=run, name="blocking call", daemon=True).start()
     return future
+
+
+@contextmanager
+def on_every_core(work: Callable[[Item], T]) -> Iterator[Callable[[Item], Future[T]]]:
+    """A way to begin `work` on items, within the current job. Leaving drops what has not begun."""
+    pool = ThreadPoolExecutor(CORES, "engine")
+    try:
+        yield lambda item: pool.submit(copy_context().run, work, item)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def finish(future: Future[T], tick: Callable[[], object] = jobs.checkpoint) -> T:

@@ -36,6 +36,11 @@ def long_text_breaks(source: bytes) -> list[int]:
     return breaks[:-1]
 
 
+def last_section_start(source: bytes) -> int:
+    """From there on, the breaks are those of a text that begins there."""
+    return (0, 0, *_section_ends(source))[-2]
+
+
 def _section_ends(source: bytes) -> Iterator[int]:
     byte_offset = 0
     while byte_offset < len(source):

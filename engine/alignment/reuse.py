@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from engine.alignment.matching import common_prefix
 
+LARGEST_EDIT_BYTES = 200_000
+SAMPLE_BYTES = 16
+
 
 class Unchanged(NamedTuple):
     """A stretch of the new text, which began `shift` bytes earlier in the old one."""
@@ -13,6 +16,12 @@ class Unchanged(NamedTuple):
     byte_start: int
     byte_end: int
     shift: int
+
+
+def is_edit_of(old: bytes, new: bytes) -> bool:
+    """A cheap guess at whether comparing the two texts is worthwhile."""
+    is_near = abs(len(new) - len(old)) <= LARGEST_EDIT_BYTES
+    return is_near and (new.startswith(old[:SAMPLE_BYTES]) or new.endswith(old[-SAMPLE_BYTES:]))
 
 
 def unchanged_stretches(

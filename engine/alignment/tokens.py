@@ -53,8 +53,9 @@ class Tokens:
             self.ids[which], self.starts[which], self.ends[which], self.inserted[which], self.aligned
         )
 
-    def shifted(self, byte_count: int) -> "Tokens":
-        if not byte_count:
+    def shifted(self, byte_count: int | Integers) -> "Tokens":
+        """Moved by one distance, or each token by its own."""
+        if isinstance(byte_count, int) and not byte_count:
             return self
         return replace(self, starts=self.starts + byte_count, ends=self.ends + byte_count)
 

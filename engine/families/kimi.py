@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from engine import options, roles
-from engine.alignment.breaks import long_text_breaks
 from engine.chat_templates import read_templates
 from engine.errors import InspectorError
 from engine.files import Files
@@ -42,7 +41,7 @@ def open(files: Files) -> Blueprint:
     saved = files.contents(SAVED)
 
     def build(settings: Settings) -> Pipeline:
-        return replace(model.pipeline(settings, declared), before=(), breaks=long_text_breaks)
+        return replace(model.pipeline(settings, declared), before=(), breaks_long_texts=True)
 
     return Blueprint(
         "Kimi",

@@ -38,6 +38,7 @@ def open(files: Files, model_of: ModelMaker = SentencePieceModel) -> Blueprint:
             decode=partial(decode_around_specials, vocabulary=vocabulary, decode=model.decode),
             before=(roles["BOS"],) if settings["add_special"] and "BOS" in roles else (),
             cuts=model.cuts,
+            fast_path=model.fast_path(controls if settings["parse_special"] else ()),
             encode_batch=None if settings["parse_special"] else model.encode_batch,
             model=model,
         )

@@ -61,6 +61,7 @@ def _blueprint(
             encode=encode_with_specials if settings["parse_special"] else model.encode,
             decode=partial(decode_around_specials, vocabulary=vocabulary, decode=model.decode),
             cuts=model.cuts,
+            fast_path=model.fast_path(map(str.encode, configured if settings["parse_special"] else ())),
             notes=notes,
             model=model,
         )

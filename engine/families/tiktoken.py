@@ -7,7 +7,6 @@ from hashlib import sha256
 from typing import Any, NoReturn
 
 from engine import options
-from engine.alignment.breaks import long_text_breaks
 from engine.errors import InspectorError
 from engine.files import Files
 from engine.libraries.tiktoken import RankModel, is_rank_file, library, parse_ranks, vocabulary_of
@@ -39,11 +38,9 @@ def open(files: Files) -> Blueprint:
 
     def build(settings: Settings) -> Pipeline:
         if not (pattern := known.get("pattern") or settings["pattern"]):
-            return replace(
-                model("r50k").pipeline(settings, roles), encode=refuse, encode_batch=None, model=None
-            )
+            return Pipeline(vocabulary, roles, encode=refuse, decode=model("r50k").decode)
         pipeline = model(pattern).pipeline(settings, roles)
-        return replace(pipeline, breaks=long_text_breaks) if known.get("breaks_long_texts") else pipeline
+        return replace(pipeline, breaks_long_texts=known.get("breaks_long_texts", False))
 
     return Blueprint(
         "tiktoken",

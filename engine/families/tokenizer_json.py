@@ -87,6 +87,7 @@ def blueprint(
             before=before,
             after=after,
             cuts=model.cuts,
+            fast_path=model.fast_path(settings["parse_special"]),
             encode_batch=partial(model.encode_batch, parse_special=settings["parse_special"]),
             corrected_roles=corrected,
             pads_left=resolved.config.get("padding_side") == "left",
@@ -151,7 +152,7 @@ def _declared_roles(resolved: Resolved, model: TokenizersModel) -> dict[str, int
 def _switched_off(model: TokenizersModel) -> Iterator[Note]:
     if model.truncation:
         yield Note(
-            f"The file cuts every text at {model.truncation['max_length']:,} tokens. That is switched off here."
+            f"The file cuts texts at {model.truncation['max_length']:,} tokens. That is switched off here."
         )
     if model.padding:
         yield Note(f"The file pads texts with {model.padding['pad_token']}. That is switched off here.")

@@ -14,7 +14,7 @@ from engine.alignment.tokens import Tokens
 from engine.alignment.words import by_words, separators_of
 from engine.arrays import Ids, Integers, Offsets, boundaries_of, flattened
 from engine.errors import library_errors
-from engine.pipeline import Encoder, FastPath
+from engine.pipeline import FastPath
 from engine.vocabulary import Vocabulary
 
 SPACE = "▁"
@@ -91,8 +91,8 @@ class SentencePieceModel:
         roles = {"BOS": model.bos_id(), "EOS": model.eos_id(), "PAD": model.pad_id(), "UNK": model.unk_id()}
         return {role: token_id for role, token_id in roles.items() if token_id >= 0}
 
-    def fast_path(self, encode: Encoder, splitters: Iterable[bytes] = ()) -> FastPath | None:
-        """For an `encode` that goes to this model, after splitting the text at any `splitters`."""
+    def fast_path(self, splitters: Iterable[bytes] = ()) -> FastPath | None:
+        """For `encode`. It declines texts with any of the `splitters`, at which a family parts them."""
         rules = self.proto.normalizer_spec
         is_identity = not rules.precompiled_charsmap
         # These rules may turn a word's end into a blank, which must not join the next word's.
@@ -102,7 +102,7 @@ class SentencePieceModel:
         separators = separators_of(self.spellings)
         if rules.remove_extra_whitespaces:
             separators = separators.replace(b"\n", b"")
-        return by_words(encode, separators, frozenset({SPACE.encode(), *splitters}))
+        return by_words(self.encode, separators, frozenset({SPACE.encode(), *splitters}))
 
     def encode(self, source: bytes) -> Tokens:
         return self.encode_parts(source, [source], NO_SPECIALS)

@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.alignment.blocks import AT_WORD_ENDS
+from engine.alignment.cuts import AT_WORD_ENDS
 from engine.alignment.matching import Matcher
 from engine.alignment.tokens import Tokens
 from engine.arrays import Ids, Offsets, flattened
 from engine.errors import InspectorError, library_errors
+from engine.libraries.fastokens import FastModel, document_of_ranks
+from engine.literals import prefixes_of_others
 from engine.options import Settings
 from engine.pipeline import Pipeline
 from engine.vocabulary import MAX_SIZE, Vocabulary
@@ -80,7 +82,13 @@ class RankModel:
                 "inspected", pat_str=pattern, mergeable_ranks=dict(ranks), special_tokens=dict(specials)
             )
         # A pattern of the user's own may look any distance ahead or behind.
-        self.cuts = AT_WORD_ENDS if pattern in table("ranks")["patterns"].values() else None
+        self._is_known = pattern in table("ranks")["patterns"].values()
+        self._fast = FastModel(
+            partial(document_of_ranks, ranks, list(specials), pattern),
+            self.align,
+            declined=prefixes_of_others(specials),
+            ids=lambda: np.array([*sorted(ranks.values()), *specials.values()], np.int32),
+        )
 
     def pipeline(self, settings: Settings, roles: Mapping[str, int]) -> Pipeline:
         """With `add_special`, it adds BOS if `roles` has one."""
@@ -90,7 +98,8 @@ class RankModel:
             encode=partial(self.encode, parse_special=settings["parse_special"]),
             decode=self.decode,
             before=(roles["BOS"],) if settings["add_special"] and "BOS" in roles else (),
-            cuts=self.cuts,
+            cuts=AT_WORD_ENDS if self._is_known else None,
+            fast_path=self._fast.path(settings["parse_special"]) if self._is_known else None,
             encode_batch=partial(self.encode_batch, parse_special=settings["parse_special"]),
             model=self,
         )

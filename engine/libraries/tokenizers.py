@@ -2,23 +2,24 @@
 
 import codecs
 import json
-import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from engine import utf8
-from engine.alignment.blocks import AT_SPACES, AT_WORD_ENDS, OVERLAP_BYTES
+from engine.alignment.cuts import AT_SPACES, AT_WORD_ENDS, OVERLAP_BYTES, Cuts
 from engine.alignment.matching import Matcher
 from engine.alignment.rewrite import Rewrite
 from engine.alignment.tokens import Tokens
+from engine.alignment.words import by_words, separators_of
 from engine.arrays import Ids, Offsets, boundaries_of
 from engine.errors import library_errors
-from engine.libraries import byte_level
+from engine.libraries import byte_level, fastokens
 from engine.libraries.tokenizers_stages import BYTE_PIECE, Stages
+from engine.pipeline import FastPath
 from engine.vocabulary import Scores, Vocabulary, pieces_by_id
 
 PLACEHOLDER_ID = 2**31 - 1
@@ -66,7 +67,7 @@ class TokenizersModel:
         return tuple(ids[:place]), tuple(ids[place + 1 :])
 
     @property
-    def cuts(self) -> re.Pattern[bytes] | None:
+    def cuts(self) -> Cuts | None:
         longest_added = max((len(token.content.encode()) for token in self.added_tokens.values()), default=0)
         counts_from_start = any(stage["type"] == "FixedLength" for stage in self.stages.pre_tokenizers)
         if counts_from_start or longest_added > OVERLAP_BYTES // 4:
@@ -74,6 +75,16 @@ class TokenizersModel:
         if self.algorithm == "Unigram":
             return AT_SPACES if self.stages.splits_at_spaces else None
         return AT_WORD_ENDS
+
+    def fast_path(self, parse_special: bool) -> FastPath | None:
+        if self._fast_model:
+            return self._fast_model.path(parse_special)
+        exceptions = {token.content for token in self.added_tokens.values()} | {self.stages.space_marker}
+        return by_words(
+            partial(self.encode, parse_special=parse_special),
+            self._word_separators,
+            frozenset(map(str.encode, exceptions - {" "})),
+        )
 
     def encode(self, source: bytes, parse_special: bool = True) -> Tokens:
         backend, text = self._backend(parse_special), source.decode()
@@ -116,6 +127,35 @@ class TokenizersModel:
             # The library's decoder would read added tokens in the byte alphabet.
             return self.vocabulary.spell(ids).decode(errors="replace")
         return str(self.backend.decode_batch([ids.tolist()], skip_special_tokens=False)[0])
+
+    @cached_property
+    def _fast_model(self) -> fastokens.FastModel | None:
+        is_plain = self.algorithm == "BPE" and not (self._word_prefix or self._word_suffix or self.dropout)
+        if not is_plain or self.unknown_id is not None or not fastokens.can_run(self.stages):
+            return None
+
+        def document() -> dict[str, Any]:
+            stored = json.loads(self.document)
+            return {key: stored.get(key) for key in ("added_tokens", "normalizer", "pre_tokenizer", "model")}
+
+        added = self.added_tokens.values()
+        declined = [token.content for token in added if token.lstrip or token.rstrip or token.single_word]
+        return fastokens.FastModel(document, self.align, declined=declined)
+
+    @cached_property
+    def _word_separators(self) -> bytes:
+        added = self.added_tokens.values()
+        # Such a token matches the normalised text, which may differ from what is searched for exceptions.
+        if self.stages.changes_letters and any(token.normalized for token in added):
+            return b""
+        if self.stages.keeps_words_apart:
+            return bytes(
+                blank for blank in b" \t\n\r" if self._normalize(f"0{blank:c}0").split() == ["0", "0"]
+            )
+        is_plain = self.algorithm == "BPE" and not (self._word_prefix or self._word_suffix)
+        if is_plain and self.stages.only_marks_spaces and not self.backend.model.ignore_merges:
+            return separators_of(self.vocabulary.spellings)
+        return b""
 
     def _load(self) -> Any:
         import tokenizers

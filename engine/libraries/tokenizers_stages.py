@@ -11,6 +11,18 @@ from engine.libraries import byte_level
 Stage = dict[str, Any]
 BYTE_PIECE = re.compile(r"<0x[0-9A-F]{2}>")
 SEQUENCE_KEYS = ("normalizers", "pretokenizers", "processors", "decoders")
+LETTER_BY_LETTER = {
+    "BertNormalizer",
+    "Precompiled",
+    "Lowercase",
+    "StripAccents",
+    "NFC",
+    "NFD",
+    "NFKC",
+    "NFKD",
+}
+"""Normalizers that look no further than one letter and its marks."""
+BLANK_DROPPERS = {"Whitespace", "WhitespaceSplit", "BertPreTokenizer"}
 
 
 @dataclass(frozen=True)
@@ -53,11 +65,32 @@ class Stages:
     @property
     def splits_at_spaces(self) -> bool:
         return any(
-            stage["type"] in ("Whitespace", "WhitespaceSplit", "BertPreTokenizer")
+            stage["type"] in BLANK_DROPPERS
             or (stage["type"] == "Metaspace" and stage["split"])
             or (stage["type"] == "ByteLevel" and stage["use_regex"])
             for stage in self.pre_tokenizers
         )
+
+    @property
+    def keeps_words_apart(self) -> bool:
+        """Each stage treats a word alike wherever it stands, and the model sees one word at a time."""
+        match self.pre_tokenizers:
+            case [{"type": first}] | [{"type": first}, {"type": "Metaspace", "prepend_scheme": "always"}]:
+                return (
+                    first in BLANK_DROPPERS
+                    and {stage["type"] for stage in self.normalizers} <= LETTER_BY_LETTER
+                )
+        return False
+
+    @property
+    def changes_letters(self) -> bool:
+        """Whether the normalizers do more than put a prefix in front and mark the spaces."""
+        marking = {"type": "Replace", "pattern": {"String": " "}, "content": self.space_marker}
+        return any(stage["type"] != "Prepend" and stage != marking for stage in self.normalizers)
+
+    @property
+    def only_marks_spaces(self) -> bool:
+        return not self.changes_letters and all(stage["type"] == "Metaspace" for stage in self.pre_tokenizers)
 
     def spellings_of(self, pieces: Sequence[str], prefix: str | None, suffix: str | None) -> list[bytes]:
         """`prefix` marks a piece that goes on with a word (`##`), and `suffix` one that ends it (`</w>`)."""
