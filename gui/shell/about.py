@@ -47,11 +47,11 @@ def third_party_notices() -> str:
         for distribution in metadata.distributions(name=re.split(r"[^\w.-]", requirement)[0])
         if "extra ==" not in requirement
     ]
-    lines = {f"{each.name} {each.version}: {_licence(each)}" for each in installed}
+    lines = {f"{each.name} {each.version}: {licence_name(each)}" for each in installed}
     return "\n".join(["Built on:", "", *sorted(lines, key=str.casefold)])
 
 
-def _licence(distribution: metadata.Distribution) -> str:
+def licence_name(distribution: metadata.Distribution) -> str:
     fields = distribution.metadata
     classifiers = [each for each in fields.get_all("Classifier", []) if each.startswith("License ::")]
     names = [

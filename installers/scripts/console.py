@@ -1,0 +1,7 @@
+"""The packaged `tokinspect`."""
+
+import sys
+
+from engine.cli import main
+
+sys.exit(main())
