@@ -73,6 +73,23 @@ def theme_of(palette: QPalette) -> Theme:
     return _theme(dark=palette.base().color().lightness() < 128)
 
 
+def dark_palette() -> QPalette:
+    palette, roles = QPalette(QColor("#353a43"), QColor("#272b33")), QPalette.ColorRole
+    for role, colour in (
+        (roles.Base, "#1b1e24"),
+        (roles.AlternateBase, "#22262d"),
+        (roles.Highlight, "#2f6fc4"),
+        (roles.HighlightedText, "#ffffff"),
+        (roles.Link, "#7db4ff"),
+        (roles.PlaceholderText, "#8b95a5"),
+    ):
+        palette.setColor(role, QColor(colour))
+    for role in roles.Text, roles.WindowText, roles.ButtonText:
+        palette.setColor(role, QColor("#e8ecf2"))
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#79828f"))
+    return palette
+
+
 def faded(colour: QColor, opacity: float) -> QColor:
     return QColor(colour.red(), colour.green(), colour.blue(), round(255 * opacity))
 

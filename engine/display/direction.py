@@ -57,7 +57,7 @@ def visual_order(directions: Sequence[Direction]) -> list[int]:
         resolved += [direction] * len(run)
     order: list[int] = []
     for direction, positions in groupby(range(len(resolved)), resolved.__getitem__):
-        order += positions if direction is main else reversed(list(positions))
+        order += list(positions)[:: 1 if direction is main else -1]
     return order if main is Direction.LEFT_TO_RIGHT else order[::-1]
 
 

@@ -12,8 +12,9 @@ import regex
 from engine import utf8
 from engine.arrays import Ids
 from engine.display.characters import visible_bytes, visible_piece
-from engine.display.looks import LOOKS, Look, look_of, looks_of
+from engine.display.looks import IGNORED_ID, LOOKS, Look, look_of, looks_of
 from engine.encoding import Encoding
+from engine.vocabulary import Vocabulary
 
 MOST_SHARING = 24
 """A grapheme has no limit, so a cell needs one."""
@@ -65,6 +66,11 @@ def cells(
             index, covered = cell.tokens.stop, cell.byte_end
     if stop == len(encoding) and encoding.aligned and covered < len(encoding.source):
         yield from _dropped(encoding.source, stop, covered, len(encoding.source), longest)
+
+
+def foldable_ids(vocabulary: Vocabulary) -> frozenset[int]:
+    """Those that come in long runs: placeholders for pictures, padding and masked labels."""
+    return vocabulary.special_ids | vocabulary.added_ids | {IGNORED_ID}
 
 
 def cell_start(encoding: Encoding, index: int, folds: Collection[int] = ()) -> int:

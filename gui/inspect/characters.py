@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QVBoxLayout
 
 from engine.display.facts import character_facts, whole_characters
+from engine.display.finding import bytes_under
 from gui.inspect.facts import FactGrid
 from gui.inspect.parts import DetailSection
 from gui.state import State
@@ -23,8 +24,8 @@ class CharacterSection(DetailSection):
     def show_selection(self) -> None:
         encoding, state = self.state.encoding, self.state
         assert encoding is not None
-        if state.selected_bytes:
-            characters = whole_characters(encoding.source, state.selected_bytes, MOST_CHARACTERS + 1)
+        if stretch := bytes_under(encoding, state.selection) or state.selected_bytes:
+            characters = whole_characters(encoding.source, stretch, MOST_CHARACTERS + 1)
         else:
             characters = encoding.token(state.selection.start).bytes.decode(errors="ignore")
         facts = [character_facts(character) for character in characters[:MOST_CHARACTERS]]

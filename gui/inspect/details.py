@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pkgutil import resolve_name
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSettings, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QScrollArea, QToolButton, QVBoxLayout, QWidget
 
@@ -22,6 +22,7 @@ from gui.widgets import plain
 
 Fact = tuple[str, str]
 HINT = "Select a token to see what it is made of."
+FIRST_UNFOLDED = "Characters"
 LISTED_IDS = 32
 COUNT_TITLE = "In this text"
 
@@ -53,6 +54,15 @@ class Details(QScrollArea):
     def unfold(self, title: str) -> DetailSection:
         self.folds[title].button.setChecked(True)
         return self.folds[title].section()
+
+    def save_layout(self, settings: QSettings) -> None:
+        settings.setValue(
+            "unfolded", "|".join(title for title, fold in self.folds.items() if fold.button.isChecked())
+        )
+
+    def restore_layout(self, settings: QSettings) -> None:
+        for title, fold in self.folds.items():
+            fold.button.setChecked(title in str(settings.value("unfolded", FIRST_UNFOLDED)).split("|"))
 
     def _after_encoding(self) -> None:
         if not self._is_idle:

@@ -1,54 +1,236 @@
-"""Puts the parts of the Inspect tab together, and ties the view and the table to the state."""
+"""Puts the parts of the Inspect tab together."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import cast
 
-from PySide6.QtCore import QSettings, Qt, Signal
-from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+from PySide6.QtCore import QPoint, QSettings, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QMenu, QSplitter, QVBoxLayout, QWidget
 
+from engine.batch import is_batch_by_default
+from engine.inputs import Text
 from gui import registry
+from gui.actions import Action, Menu
 from gui.inspect.details import Details
-from gui.inspect.parts import InputPanel
+from gui.inspect.edit_menu import copy_actions, edit_actions
+from gui.inspect.parts import Example, InputPanel
+from gui.inspect.round_trip import RoundTrip
 from gui.inspect.table import TokenTable
+from gui.inspect.text_panel import TextPanel
+from gui.inspect.tokens_pane import TokensPane
+from gui.shell.settings import stored_bytes
 from gui.shell.tabs import Tabs
 from gui.state import State
 from gui.tab import Tab
-from gui.widgets.tokens import TokenView
+
+TITLE, TEXT, BATCH = "Inspect", "Text", "Batch"
+TABLE_HEIGHT, DETAILS_WIDTH = 146, 340
+WHEEL_NOTCH = 120
 
 
 class InspectTab(Tab):
     painted = Signal(object)
+    """Carries an `Encoding`, once, when its tokens are first on screen."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.panels = Tabs(state, registry.INPUT_PANELS)
-        self.view, self.table, self.details = TokenView(), TokenTable(), Details(state)
-        rows = QSplitter(Qt.Orientation.Vertical)
-        for widget in self.panels, self.view, self.table:
-            rows.addWidget(widget)
-        rows.setSizes([250, 400, 150])
-        columns = QSplitter()
-        columns.addWidget(rows)
-        columns.addWidget(self.details)
-        columns.setSizes([1000, 340])
-        QVBoxLayout(self).addWidget(columns)
-        self.view.painted.connect(self.painted)
-        self.view.selected.connect(state.select)
-        self.table.selected.connect(state.select)
-        state.selection_changed.connect(lambda: self.view.set_selection(state.selection))
-        state.encoding_changed.connect(lambda: self.view.set_encoding(state.encoding))
-        state.encoding_changed.connect(lambda: self.table.set_encoding(state.encoding))
-        self.panels.front_changed.connect(self._activate)
-        state.asked.connect(self._answer)
+        self.panels = Tabs(state, registry.INPUT_PANELS, name="Inputs")
+        self.pane, self.table, self.details = TokensPane(state), TokenTable(), Details(state)
+        self.view = self.pane.view
+        self.status = self.round_trip = RoundTrip(state)
+        self.round_trip.setParent(self)
+        self.round_trip.hide()
+        self._text_panel = cast(TextPanel, self.panels.front)
+        self.editor = self._text_panel.editor
+        self._awaited: Example | None = None
+        self._opened_path: Path | None = None
+        """The file that is open, until it has been decided whether it is a batch."""
+        self._heights: dict[int, int] = {}
+        self._panel_index = self._wheel_turn = 0
+        self._rows, self._columns = QSplitter(Qt.Orientation.Vertical), QSplitter()
+        self._lay_out()
+        self._connect()
 
-    def _activate(self) -> None:
-        assert isinstance(self.panels.front, InputPanel)
-        self.panels.front.activate()
+    def declared_actions(self) -> Sequence[Action]:
+        state = self.state
+        return [
+            Action(Menu.FILE, 0, "&New Text", self._start_text, "Ctrl+N"),
+            *edit_actions(state, self.editor),
+            *self._token_actions(),
+            *self.pane.declared_actions(),
+            Action(Menu.VIEW, 30, "Where the &Round Trip Differs", self.round_trip.show_where),
+            Action(Menu.VIEW, 30, "Ne&xt Pane", self._focus_next_pane, "F6"),
+            *self._panel.declared_actions(),
+        ]
+
+    def reveal(self, subject: object) -> None:
+        """`subject` is an `Example`, a range of tokens, or an id whose places to step through."""
+        match subject:
+            case Example():
+                self.panels.bring_forward(TEXT)
+                self.state.set_text(Text(subject.source))
+                self._awaited = subject
+            case range():
+                self.state.select(subject)
+            case int():
+                self.pane.find_bar.find_id(subject)
+
+    def take_drop(self, paths: Sequence[Path]) -> bool:
+        return self._panel.take_drop(paths)
+
+    def save_layout(self, settings: QSettings) -> None:
+        self._fit_panel(0)
+        settings.setValue("rows", self._rows.saveState())
+        settings.setValue("columns", self._columns.saveState())
+        for part in self.pane, self.details:
+            part.save_layout(settings)
+        self.panels.save_layouts(settings)
+
+    def restore_layout(self, settings: QSettings) -> None:
+        self._rows.restoreState(stored_bytes(settings, "rows"))
+        self._columns.restoreState(stored_bytes(settings, "columns"))
+        for part in self.pane, self.details:
+            part.restore_layout(settings)
+        self.panels.restore_layouts(settings)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            # A touchpad turns by much less than a notch at a time.
+            self._wheel_turn += event.angleDelta().y()
+            notches = int(self._wheel_turn / WHEEL_NOTCH)
+            self._wheel_turn -= notches * WHEEL_NOTCH
+            self.pane.zoom_by(notches)
+
+    @property
+    def _panel(self) -> InputPanel:
+        return cast(InputPanel, self.panels.front)
+
+    def _lay_out(self) -> None:
+        self.panels.tabBar().setDrawBase(False)
+        for widget in self.panels, self.pane, self.table:
+            self._rows.addWidget(widget)
+        self._rows.setStretchFactor(1, 1)
+        self._rows.setCollapsible(1, False)
+        self._rows.setSizes([self._natural_height(), 1, TABLE_HEIGHT])
+        self._columns.addWidget(self._rows)
+        self._columns.addWidget(self.details)
+        self._columns.setCollapsible(0, False)
+        self._columns.setSizes([3 * DETAILS_WIDTH, DETAILS_WIDTH])
+        column = QVBoxLayout(self)
+        column.setContentsMargins(10, 6, 8, 2)
+        column.addWidget(self._columns)
+        self.setFocusProxy(self.editor)
+
+    def _connect(self) -> None:
+        state, table = self.state, self.table
+        self.view.painted.connect(self.painted)
+        self.pane.zoomed.connect(self.editor.set_zoom)
+        self.round_trip.explained.connect(self.pane.explain)
+        self.details.vocabulary_button.clicked.connect(self._show_in_vocabulary)
+        self.panels.front_changed.connect(self._activate_panel)
+        self.panels.actions_changed.connect(self.actions_changed)
+        table.selected.connect(lambda tokens: state.select(tokens, table))
+        table.hovered.connect(state.set_hover)
+        state.hover_changed.connect(lambda: table.set_hover(state.hover))
+        state.selection_changed.connect(
+            lambda origin: origin is table or table.set_selection(state.selection)
+        )
+        state.encoding_changed.connect(self._after_encoding)
+        state.text_changed.connect(self._after_text)
+        state.asked.connect(self._come_forward)
+        for widget in self.view, table:
+            widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            widget.customContextMenuRequested.connect(partial(self._show_menu, widget.viewport()))
+
+    def _token_actions(self) -> list[Action]:
+        def has_row() -> bool:
+            return self.state.selected_id is not None
+
+        jump = Action(
+            Menu.VIEW, 30, "Show in the &Vocabulary", self._show_in_vocabulary, "Ctrl+J", enabled=has_row
+        )
+        return [*copy_actions(self.state), jump]
+
+    def _show_menu(self, area: QWidget, point: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for action in self._token_actions():
+            menu.addAction(action.text, action.trigger).setEnabled(action.is_enabled)
+        menu.popup(area.mapToGlobal(point))
+
+    def _show_in_vocabulary(self) -> None:
+        self.state.asked.emit("Vocabulary", self.state.selected_id)
+
+    def _start_text(self) -> None:
+        self.panels.bring_forward(TEXT)
+        self.state.set_text(Text(b""))
+        self.editor.setFocus()
+
+    def _focus_next_pane(self) -> None:
+        """Tab is a character in the editor, so it cannot be the key that leaves it."""
+        panes: list[QWidget] = [self.panels, self.view, self.table, self.details]
+        focus = self.focusWidget()
+        here = next((n for n, pane in enumerate(panes) if focus and pane.isAncestorOf(focus)), 0)
+        following = panes[(here + 1) % len(panes)]
+        (self._panel if following is self.panels else following).setFocus()
+
+    def _come_forward(self, title: str) -> None:
+        if title in self.panels.titles:
+            self.state.asked.emit(TITLE, None)
+
+    def _activate_panel(self) -> None:
+        self._fit_panel(self.panels.currentIndex())
+        self.view.scroll_to_byte(0)
+        self._panel.activate()
         self.actions_changed.emit()
 
-    def _answer(self, title: str) -> None:
-        if title in self.panels.titles:
-            self.state.asked.emit("Inspect", None)
+    def _natural_height(self) -> int:
+        return self._panel.sizeHint().height() + self.panels.tabBar().sizeHint().height()
 
-    def declared_actions(self):
-        return self.panels.front.declared_actions()
+    def _fit_panel(self, index: int) -> None:
+        """Each panel keeps the height that the user gave it."""
+        above, middle, below = self._rows.sizes()
+        if self.isVisible() and index != self._panel_index:
+            self._heights[self._panel_index] = above
+            height = self._heights.get(index) or min(self._natural_height(), (above + middle) * 3 // 5)
+            self._rows.setSizes([height, above + middle - height, below])
+        self._panel_index = index
+
+    def _after_text(self) -> None:
+        self._awaited = None
+        if not self._text_panel.was_typed:
+            self._opened_path = self.state.text.path
+            self.view.scroll_to_byte(0)
+        if self._panel.shows_text:
+            self._panel.activate()
+        else:
+            self.panels.bring_forward(TEXT)
+
+    def _after_encoding(self) -> None:
+        state, encoding = self.state, self.state.encoding
+        self.table.set_encoding(encoding)
+        if encoding is None or encoding.provisional or not state.tokenizer:
+            return
+        if self._panel is self._text_panel:
+            self._follow_editor()
+        # An example may be encoded twice, if its tokenizer is still loading.
+        if self._awaited and (marked := self._awaited.marked_bytes) and state.input is state.text:
+            state.select(encoding.tokens_in(marked.start, marked.stop), source_bytes=marked)
+        if not (state.workers.busy("load") or state.workers.busy("options")):
+            was_opened, self._awaited, self._opened_path = self._opened_path, None, None
+            if (
+                was_opened
+                and BATCH in self.panels.titles
+                and is_batch_by_default(state.tokenizer, state.text.source)
+            ):
+                self.panels.bring_forward(BATCH)
+
+    def _follow_editor(self) -> None:
+        """Show the tokens of what was just typed, or of what is selected there."""
+        if self.editor.selected_bytes:
+            self._text_panel.send_selection()
+        elif self._text_panel.was_typed and (encoding := self.state.encoding) and encoding.aligned:
+            self.view.reveal_byte(self.editor.caret)
+            self.table.reveal(min(encoding.tokens_in(self.editor.caret, 0).start, len(encoding) - 1))

@@ -26,8 +26,8 @@ NOTHING = range(0)
 MOST_ROWS = 50_000_000
 """Qt counts a table's height in 32 bits. Past this many tokens, it holds those around the selection."""
 KEPT_ROWS = 500
-WEIGHTS = (2, 2, 4, 4, 5, 4, 3)
-LAYER_WEIGHT = 3
+WEIGHTS = (4, 4, 7, 7, 9, 7, 7)
+LAYER_WEIGHT = 6
 PADDING = 6
 TEXT_ROLES = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.ToolTipRole)
 

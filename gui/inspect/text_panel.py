@@ -1,6 +1,6 @@
 """The Text input: the editor, tied to the state's text, selection and hover."""
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QVBoxLayout
 
 from engine import Encoding
@@ -16,13 +16,13 @@ READ_ONLY = "A file over 1 MB is read-only. File > New Text starts one to type i
 
 class TextPanel(InputPanel):
     shows_text = True
-    typed = Signal()
-    """The user changed the text, and the change is at the editor's caret."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.editor = plain.named(TrueTextEdit(), "Text to tokenize")
         self.editor.setPlaceholderText("Type or paste a text, or drop a file anywhere in the window.")
+        self.was_typed = False
+        """The text's last change was made in the editor, at its caret."""
         self.remark = plain.ElidedLabel(READ_ONLY)
         self.remark.hide()
         column = QVBoxLayout(self)
@@ -34,10 +34,10 @@ class TextPanel(InputPanel):
         self.editor.set_source(state.text.source)
         self.editor.edited.connect(self._send_text)
         self.editor.refused.connect(state.failed)
-        self.editor.caret_moved.connect(self._send_selection)
+        self.editor.caret_moved.connect(self.send_selection)
         self.editor.hovered.connect(self._send_hover)
         state.text_changed.connect(self._show_text)
-        state.encoding_changed.connect(self._after_encoding)
+        state.encoding_changed.connect(self._show_marks)
         state.selection_changed.connect(self._show_selection)
         state.hover_changed.connect(self._show_marks)
 
@@ -60,21 +60,16 @@ class TextPanel(InputPanel):
     def _send_text(self) -> None:
         self.state.set_text(self.editor.history.text)
         self.editor.set_marks(NO_TOKENS, NO_TOKENS)
-        self.typed.emit()
 
     def _show_text(self) -> None:
         editor, text = self.editor, self.state.text
-        if text is not editor.history.text:
+        self.was_typed = text is editor.history.text
+        if not self.was_typed:
             is_first = not editor.source and not editor.history.can_undo and not text.path
             editor.set_source(text.source) if is_first else editor.open_text(text)
         self.remark.setVisible(editor.isReadOnly())
 
-    def _after_encoding(self) -> None:
-        if self.editor.selected_bytes:
-            self._send_selection()
-        self._show_marks()
-
-    def _send_selection(self) -> None:
+    def send_selection(self) -> None:
         if not (encoding := self._encoding):
             return
         stretch, caret = self.editor.selected_bytes, self.editor.caret

@@ -3,9 +3,11 @@
 from functools import partial
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
 
 from gui.actions import Action, Menu
+from gui.theme import dark_palette
 
 SCHEMES = {
     "system": ("Follow the &System's Colours", Qt.ColorScheme.Unknown),
@@ -15,7 +17,11 @@ SCHEMES = {
 
 
 def restore_appearance(settings: QSettings) -> None:
-    QGuiApplication.styleHints().setColorScheme(SCHEMES[_chosen(settings)][1])
+    scheme, hints = SCHEMES[_chosen(settings)][1], QGuiApplication.styleHints()
+    hints.setColorScheme(scheme)
+    # Under a plain X11 window manager, Qt has no colours of its own to change to.
+    is_ignored = scheme is Qt.ColorScheme.Dark and hints.colorScheme() is not scheme
+    QApplication.setPalette(dark_palette() if is_ignored else QPalette())
 
 
 def appearance_actions(settings: QSettings) -> list[Action]:

@@ -15,9 +15,9 @@ class Tabs(QTabWidget):
     front_changed = Signal()
     actions_changed = Signal()
 
-    def __init__(self, state: State, classes: Mapping[str, str]) -> None:
+    def __init__(self, state: State, classes: Mapping[str, str], name: str = "Views") -> None:
         super().__init__(documentMode=True)
-        self.tabBar().setAccessibleName("Views")
+        self.tabBar().setAccessibleName(name)
         self._state, self._classes = state, classes
         self._settings: QSettings | None = None
         self._built: dict[str, Tab] = {}

@@ -49,6 +49,7 @@ class Toolbar(QWidget):
         self.options = OptionControls()
         self.buttons: dict[Action, QPushButton] = {}
         self._left, self._right = QHBoxLayout(), QHBoxLayout()
+        self._left.setSpacing(MARGIN)
         self._left.addWidget(self.picker)
         self._options_wrap = False
         self._grid = QGridLayout(self)

@@ -1,7 +1,5 @@
 """The editing half of the editor: each change to the document is made to the true text too."""
 
-from os.path import commonprefix
-
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QInputMethodEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QMenu
@@ -169,5 +167,10 @@ class TrueTextEdit(SlidingText):
 
 def _shared_ends(one: str, other: str) -> tuple[int, int]:
     """How many characters two texts share at the start, and then at the end."""
-    before = len(commonprefix([one, other]))
-    return before, len(commonprefix([one[before:][::-1], other[before:][::-1]]))
+    before = _shared_start(one, other)
+    return before, _shared_start(one[before:][::-1], other[before:][::-1])
+
+
+def _shared_start(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((number for number, (a, b) in pairs if a != b), min(len(one), len(other)))

@@ -25,6 +25,8 @@ class Marks:
     underlined: Sequence[range] = ()
     dropped_bytes: range = NOTHING
     """Selected source, which marks the dropped text within it."""
+    loss: bool = True
+    """Whether the loss mask is laid over the tokens that have one."""
 
 
 class RowPainter:
@@ -102,7 +104,8 @@ class RowPainter:
 
     def _masks(self, row: Row, left: int, top: int) -> None:
         """What the model does not attend to or learn from is veiled. What it learns from has a bar."""
-        loss, attention = self._layers.get(Layer.LOSS), self._layers.get(Layer.ATTENTION)
+        loss = self._layers.get(Layer.LOSS) if self._marks.loss else None
+        attention = self._layers.get(Layer.ATTENTION)
         for box in row.boxes:
             for index, rect in self._slots(box, left, top):
                 if attention is not None and not attention[index]:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent, QWheelEve
 from PySide6.QtWidgets import QAbstractScrollArea, QAbstractSlider, QWidget
 
 from engine import Encoding
+from engine.display.grouping import foldable_ids
 from engine.display.lines import Lines
 from gui.theme import theme_of
 from gui.widgets.tokens.faces import Mode, Typesetter
@@ -62,7 +63,7 @@ class TokenScroller(QAbstractScrollArea):
         """Show other tokens, at the same place in the source."""
         self.encoding, self._announced = encoding, encoding is None
         self._lines = Lines(encoding.source if encoding is not None else b"")
-        self.marks = Marks()
+        self.marks = Marks(loss=self.marks.loss)
         self._lay_out()
 
     def set_placeholder(self, text: str) -> None:
@@ -80,6 +81,9 @@ class TokenScroller(QAbstractScrollArea):
 
     def set_underlined(self, underlined: Sequence[range]) -> None:
         self._mark(replace(self.marks, underlined=underlined))
+
+    def set_loss_shown(self, shown: bool) -> None:
+        self._mark(replace(self.marks, loss=shown))
 
     def toggle_fold(self, token_id: int) -> None:
         self._unfolded ^= {token_id}
@@ -116,7 +120,7 @@ class TokenScroller(QAbstractScrollArea):
         image.setDevicePixelRatio(scale)
         image.fill(self.palette().base().color())
         with QPainter(image) as painter:
-            self._paint(painter, rows, Marks(underlined=self.marks.underlined))
+            self._paint(painter, rows, Marks(underlined=self.marks.underlined, loss=self.marks.loss))
         return image
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -170,8 +174,7 @@ class TokenScroller(QAbstractScrollArea):
             self._rows = None
             self._settle()
             return
-        special = encoding.vocabulary.special_ids
-        folds = special - self._unfolded if self._unfolded else special
+        folds = foldable_ids(encoding.vocabulary) - self._unfolded
         old, self._rows = self._rows, Rows(encoding, self._typesetter, self._room(), folds)
         unmoved = self._top == BEGINNING or self._rows.place_of(self._top.token) == self._top
         if old and old.encoding is not encoding and unmoved:

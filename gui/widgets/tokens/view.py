@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine import Encoding
 from engine.display import Look
+from engine.display.grouping import foldable_ids
 from gui.widgets.caret import Caret, extends
 from gui.widgets.tokens.painting import NOTHING
 from gui.widgets.tokens.rows import Box, Row
@@ -36,6 +37,16 @@ class TokenView(TokenScroller):
     def set_selection(self, tokens: range, dropped_bytes: range = NOTHING) -> None:
         self._caret.adopt(tokens)
         self._mark(replace(self.marks, selection=tokens, dropped_bytes=dropped_bytes))
+
+    def reveal_selection(self) -> None:
+        """Scroll to its start, unless some of it is on screen already."""
+        tokens, visible = self.marks.selection, self.visible_tokens
+        if not tokens and self.marks.dropped_bytes:
+            self.reveal_byte(self.marks.dropped_bytes.start)
+        elif len(tokens) == 1 or (
+            tokens and not (tokens.start < visible.stop and visible.start < tokens.stop)
+        ):
+            self.reveal(tokens.start)
 
     def set_hover(self, tokens: range) -> None:
         self._mark(replace(self.marks, hover=tokens))
@@ -147,9 +158,8 @@ class TokenView(TokenScroller):
         return box, box.token_at(x, y), inside
 
     def _toggle_fold_at(self, index: int) -> None:
-        if (
-            self.encoding
-            and (token_id := int(self.encoding.ids[index])) in self.encoding.vocabulary.special_ids
+        if self.encoding and (token_id := int(self.encoding.ids[index])) in foldable_ids(
+            self.encoding.vocabulary
         ):
             self.toggle_fold(token_id)
 
