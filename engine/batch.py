@@ -35,6 +35,7 @@ class Padded(Encoding):
 
     shape: tuple[int, int]
     pad_side: Side
+    cut_side: Side
     cut_ids: Ids
     """What truncation removed, row after row."""
     cut_boundaries: Offsets
@@ -85,7 +86,7 @@ class Batch:
                     f"Padded to {width:,} tokens a row, the batch is over {MAX_TOKENS:,} tokens. "
                     "Set a smaller maximum length, or take fewer lines."
                 )
-        padded = self._padded(tokenizer, rows, cuts, width)
+        padded = self._padded(tokenizer, rows, cuts, width, cut_side)
         return replace(padded, notes=padded.notes + template.notes)
 
     def _room(self, added: int) -> int | None:
@@ -115,7 +116,9 @@ class Batch:
                     f"Line {number:,} has no tab. In a batch of pairs, one divides the texts."
                 )
 
-    def _padded(self, tokenizer: Tokenizer, rows: list[Ids], cuts: list[Ids], width: int) -> Padded:
+    def _padded(
+        self, tokenizer: Tokenizer, rows: list[Ids], cuts: list[Ids], width: int, cut_side: Side
+    ) -> Padded:
         side = self.pad_side or (Side.LEFT if tokenizer.pipeline.pads_left else Side.RIGHT)
         pad_id, remark = _pad_id(tokenizer)
         grid = np.zeros((ATTENTION + 1, len(rows), width), np.int32)
@@ -147,6 +150,7 @@ class Batch:
             notes=(Note(remark),) if remark and is_padding.any() else (),
             shape=(len(rows), width),
             pad_side=side,
+            cut_side=cut_side,
             cut_ids=cut_ids,
             cut_boundaries=cut_boundaries,
         )

@@ -1,5 +1,6 @@
 """Ids in a file: NumPy's, PyTorch's, or printed. No file gets to run code."""
 
+import codecs
 import io
 import math
 import pickle
@@ -15,6 +16,7 @@ import numpy as np
 from engine.batch import MAX_ROWS
 from engine.errors import InspectorError, library_errors
 from engine.files import HEAD_BYTES
+from engine.inputs import Text
 from engine.pasted.listing import MAX_IDS, UNNAMED, Listing, Rows, listing_of, too_many
 from engine.pasted.printed import parse_ids
 from engine.text_files import MAX_TEXT_FILE_BYTES, decode_text
@@ -22,32 +24,32 @@ from engine.text_files import MAX_TEXT_FILE_BYTES, decode_text
 NPY = re.compile(rb"\x93NUMPY")
 NPZ = re.compile(rb"PK\x03\x04.{26}[^\0]*?\.npy", re.DOTALL)
 PT = re.compile(rb"PK\x03\x04.{26}[^\0]*data\.pkl|\x80\x02\x8a\nl\xfc\x9cF", re.DOTALL)
+JSON_IDS = re.compile(rb"""\s*(\[[\s\[]*\d[-\d\s,\[\]]*|[\[\s]*\{.*?["']input_ids["']:\s*\[.*)""", re.DOTALL)
 
 
-def holds_arrays(head: bytes) -> bool:
-    """Whether a file that begins so is NumPy's or PyTorch's."""
-    return any(signature.match(head[:HEAD_BYTES]) for signature in (NPY, NPZ, PT))
+def holds_ids(path: Path) -> bool:
+    """Whether a file is plainly meant as ids. Bare numbers might as well be a text to inspect."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(HEAD_BYTES)
+    except OSError:
+        return False
+    return _holds_arrays(head) or bool(JSON_IDS.fullmatch(head.removeprefix(codecs.BOM_UTF8)))
+
+
+def open_ids(path: Path) -> Text | Listing:
+    """Printed ids stay text, which can be edited."""
+    data = _contents(path)
+    return load_ids(data, name=path.name) if _holds_arrays(data) else decode_text(data, name=path.name)
 
 
 def read_ids(path: Path, charset: str | None = None) -> Listing:
-    return load_ids(contents_of(path), charset, name=path.name)
-
-
-def contents_of(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MAX_TEXT_FILE_BYTES:
-            raise _too_large(str(path))
-        with path.open("rb") as file:
-            return file.read(MAX_TEXT_FILE_BYTES + 1)
-    except OSError as error:
-        raise InspectorError(f"{path} cannot be read: {error.strerror}.") from None
+    return load_ids(_contents(path), charset, name=path.name)
 
 
 def load_ids(data: bytes, charset: str | None = None, *, name: str = "The input") -> Listing:
     """The ids in the contents of a file, which messages call `name`."""
-    if len(data) > MAX_TEXT_FILE_BYTES:
-        raise _too_large(name)
-    if not holds_arrays(data):
+    if not _holds_arrays(data):
         return parse_ids(decode_text(data, charset, name=name).source)
     with library_errors(f"{name} cannot be read"):
         if data.startswith(b"PK") and _unpacked_size(data) > MAX_TEXT_FILE_BYTES:
@@ -59,6 +61,25 @@ def load_ids(data: bytes, charset: str | None = None, *, name: str = "The input"
         values = saved if isinstance(saved, Mapping) else {UNNAMED: saved}
         keys = {str(key).lower(): key for key in values}
         return listing_of(keys, lambda key: _rows(values[keys[key]], name))
+
+
+def _contents(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_TEXT_FILE_BYTES:
+            raise _too_large(str(path))
+        with path.open("rb") as file:
+            data = file.read(MAX_TEXT_FILE_BYTES + 1)
+    except OSError as error:
+        raise InspectorError(f"{path} cannot be read: {error.strerror}.") from None
+    # A pipe has no size until it is read.
+    if len(data) > MAX_TEXT_FILE_BYTES:
+        raise _too_large(str(path))
+    return data
+
+
+def _holds_arrays(head: bytes) -> bool:
+    """Whether a file that begins so is NumPy's or PyTorch's."""
+    return any(signature.match(head[:HEAD_BYTES]) for signature in (NPY, NPZ, PT))
 
 
 def _unpacked_size(data: bytes) -> int:

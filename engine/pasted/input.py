@@ -32,8 +32,8 @@ class Decoded(Encoding):
     """
 
     listing: Listing
-    texts: tuple[str, ...] = ()
-    """What the tokenizer decodes each row to. A provisional encoding has none yet."""
+    text: bytes = b""
+    """What the tokenizer decodes the ids to, with a line for each row. Empty while provisional."""
     drifts: tuple[Drift, ...] | None = None
     """None if they were not looked for."""
 
@@ -56,9 +56,9 @@ class Pasted:
         decoded = Decoded(source, *tokens.columns, tokenizer.vocabulary, layers=layers, listing=listing)
         if preview and len(decoded) >= PREVIEWED_FROM_IDS:
             preview(replace(decoded, provisional=True))
-        texts = tuple(decoded_rows(tokenizer, listing, skip_special=self.skip_special))
+        text = utf8.as_utf8("\n".join(decoded_rows(tokenizer, listing, skip_special=self.skip_special)))
         drifts, notes = examine(tokenizer, listing)
-        return replace(decoded, texts=texts, drifts=drifts, notes=notes)
+        return replace(decoded, text=text, drifts=drifts, notes=notes)
 
 
 def examine(tokenizer: Tokenizer, listing: Listing) -> tuple[tuple[Drift, ...] | None, tuple[Note, ...]]:

@@ -63,6 +63,10 @@ class Listing:
         """For each id, the index of its row."""
         return np.repeat(np.arange(self.row_count, dtype=np.int32), np.diff(self.boundaries))
 
+    @property
+    def size_in_words(self) -> str:
+        return _counted(self.boundaries, "id")
+
     def row(self, index: int) -> Ids:
         return self.ids[self.boundaries[index] : self.boundaries[index + 1]]
 
@@ -80,7 +84,9 @@ def listing_of(
     for name in filter(names.__contains__, LAYERS_BY_NAME):
         values, own_boundaries = _flat(name, rows_of(name))
         if not np.array_equal(own_boundaries, boundaries):
-            shapes = f"{name} has {_shape(own_boundaries)} and the ids have {_shape(boundaries)}"
+            shapes = (
+                f"{name} has {_counted(own_boundaries, 'value')} and there are {_counted(boundaries, 'id')}"
+            )
             notes.append(f"{shapes}, so it is left out.")
             continue
         layer = LAYERS_BY_NAME[name]
@@ -124,9 +130,9 @@ def too_many() -> InspectorError:
     return InspectorError(f"These are over {MAX_IDS:,} ids, or over {MAX_ROWS:,} rows. Take fewer.")
 
 
-def _shape(boundaries: Offsets) -> str:
-    rows = len(boundaries) - 1
-    return f"{boundaries[-1]:,} values" + (f" in {rows:,} rows" if rows > 1 else "")
+def _counted(boundaries: Offsets, noun: str) -> str:
+    rows, count = len(boundaries) - 1, int(boundaries[-1])
+    return f"{count:,} {noun}{'s' * (count != 1)}" + (f" in {rows:,} rows" if rows > 1 else "")
 
 
 def _doubts_about_labels(labels: Ids, ids: Ids) -> list[str]:

@@ -23,7 +23,7 @@ def review(tokenizer: Tokenizer, listing: Listing) -> tuple[Note, ...]:
 
 
 def drift_note(drifts: Sequence[Drift], listing: Listing, vocabulary: Vocabulary) -> Note:
-    first, *others = (_marked(drift, len(listing.ids)) for drift in drifts)
+    first, *others = (marked_tokens(drift, len(listing.ids)) for drift in drifts)
     example = describe_drift(drifts[0], listing, vocabulary)
     where = f"in {count_places(drifts)}. First, " if others else "in one place: "
     message = f"Drift: encoding the decoded text gives other ids {where}{example}."
@@ -43,7 +43,7 @@ def describe_drift(drift: Drift, listing: Listing, vocabulary: Vocabulary) -> st
     return f"at token {drift.tokens.start:,}, {quoted(pasted)} becomes {quoted(drift.ids)}"
 
 
-def _marked(drift: Drift, count: int) -> range:
+def marked_tokens(drift: Drift, count: int) -> range:
     """Where ids are only added, their neighbour stands for the place."""
     neighbour = min(drift.tokens.start, count - 1)
     return drift.tokens or range(neighbour, neighbour + 1)

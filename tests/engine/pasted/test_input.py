@@ -41,9 +41,9 @@ def test_each_token_spans_what_it_spells(mistral, reference):
 
 def test_special_tokens_can_be_left_out_of_the_text(mistral, reference):
     ids = [1, *reference.encode(SENTENCE), 2]
-    assert pasted(mistral, ids).texts == (f"<s>{SENTENCE}</s>",)
+    assert pasted(mistral, ids).text.decode() == f"<s>{SENTENCE}</s>"
     skipped = pasted(mistral, ids, skip_special=True)
-    assert (skipped.texts, skipped.ids.tolist()) == ((reference.decode(ids),), ids)
+    assert (skipped.text.decode(), skipped.ids.tolist()) == (reference.decode(ids), ids)
     assert b"<s>" not in skipped.source
 
 
@@ -58,7 +58,6 @@ def test_any_ids_keep_the_span_rules(mistral, rows, skip_special):
     assert len(decoded.source.decode().encode()) - (decoded.ends - decoded.starts).sum() == max(
         0, len(rows) - 1
     )
-    assert len(decoded.texts) == len(rows)
     assert sum(len(cell.tokens) for cell in cells(decoded)) == sum(map(len, rows))
 
 

@@ -150,7 +150,7 @@ def test_labels_and_masks_become_layers():
     ("text", "remark"),
     [
         ("[1, 2, 3", "brackets do not pair up"),
-        ("{'input_ids': [1, 2, 3], 'labels': [2, 3]}", "labels has 2 values and the ids have 3 values"),
+        ("{'input_ids': [1, 2, 3], 'labels': [2, 3]}", "labels has 2 values and there are 3 ids"),
         ("{'input_ids': [1, 2, 3], 'labels': [2, 3, -100]}", "already shifted"),
         ("{'input_ids': [1, 2, 3], 'labels': [1, 9, 3]}", "differ from the ids at 1 of 3"),
         ("Output(prompt_token_ids=[1, 2, 3], outputs=[Part(token_ids=(4, 5))])", "token_ids is left out"),

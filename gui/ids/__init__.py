@@ -1,0 +1,1 @@
+"""The Ids input: pasted ids, their text and their drift."""

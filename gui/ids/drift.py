@@ -1,0 +1,62 @@
+"""Says whether the decoded text encodes to the same ids, and steps through the places where it does not."""
+
+from bisect import bisect_left, bisect_right
+
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from engine.pasted import Decoded
+from engine.pasted.review import count_places, describe_drift, marked_tokens
+from gui.state import State
+from gui.widgets import plain
+
+
+class DriftBar(QWidget):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self._decoded: Decoded | None = None
+        self.verdict = plain.ElidedLabel()
+        self.previous = plain.flat_button("Previous", "Previous drift (Shift+F8)")
+        self.next = plain.flat_button("Next", "Next drift (F8)")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.verdict, 1)
+        for button, direction in (self.previous, -1), (self.next, 1):
+            button.clicked.connect(lambda _, direction=direction: self.step(direction))
+            row.addWidget(button)
+
+    def has_places(self) -> bool:
+        return bool(self._decoded and self._decoded.drifts)
+
+    def show_decoded(self, decoded: Decoded | None) -> None:
+        self._decoded = decoded
+        self._say(_verdict(decoded))
+        for button in self.previous, self.next:
+            button.setEnabled(self.has_places())
+
+    def step(self, direction: int) -> None:
+        """To the nearest place after or before the selection, around the ends."""
+        if not (decoded := self._decoded) or not (drifts := decoded.drifts):
+            return
+        places, selection = [marked_tokens(drift, len(decoded)) for drift in drifts], self._state.selection
+        starts, here = [place.start for place in places], selection.start if selection else -1
+        index = (bisect_right(starts, here) if direction > 0 else bisect_left(starts, here) - 1) % len(places)
+        self._state.select(places[index], self)
+        change = describe_drift(drifts[index], decoded.listing, decoded.vocabulary)
+        self._say(f"Drift {index + 1:,} of {count_places(drifts)}: {change}")
+
+    def _say(self, text: str) -> None:
+        self.verdict.setText(text)
+        self.verdict.setToolTip(plain.tooltip(text))
+
+
+def _verdict(decoded: Decoded | None) -> str:
+    if not decoded:
+        return "Drift is where the decoded text encodes to other ids than were pasted."
+    if decoded.provisional:
+        return "Looking for drift…"
+    if decoded.drifts is None:
+        return "Drift was not looked for."
+    if decoded.drifts:
+        return f"Drift in {count_places(decoded.drifts)}, underlined below."
+    return "No drift: the decoded text encodes to the same ids."
