@@ -11,10 +11,14 @@ ACTION_PROVIDERS: tuple[str, ...] = ("gui.export.actions:actions",)
 
 INPUT_PANELS: dict[str, str] = {
     "Text": "gui.inspect.text_panel:TextPanel",
+    "Ids": "gui.ids.panel:IdsPanel",
+    "Batch": "gui.batch.panel:BatchPanel",
 }
 """Each `InputPanel` class of the Inspect tab by its title, in order."""
 
-FILE_CLAIMS: dict[str, str] = {}
+FILE_CLAIMS: dict[str, str] = {
+    "Ids": "engine.pasted.files:holds_ids",
+}
 """By a panel's title, a function from a `Path` to whether that file is the panel's. They are asked in order,
 in a worker, about each opened file that is no tokenizer. A file that none claims is read as text."""
 
