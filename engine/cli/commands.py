@@ -8,4 +8,5 @@ COMMANDS = (
     "decode",
     "vocab",
     "save",
+    "compare",
 )

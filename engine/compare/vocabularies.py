@@ -23,11 +23,19 @@ _verdicts: WeakKeyDictionary[Vocabulary, WeakKeyDictionary[Vocabulary, bool]] = 
 
 class Change(StrEnum):
     REPLACED = "replaced"
-    """The same id stands for another token."""
-    KIND = "special in one"
+    KIND = "special_in_one"
     MOVED = "moved"
-    ONLY_FIRST = "only in first"
-    ONLY_SECOND = "only in second"
+    ONLY_FIRST = "only_in_first"
+    ONLY_SECOND = "only_in_second"
+
+    def caption(self, first: str, second: str) -> str:
+        return {
+            Change.REPLACED: "Same id, another token",
+            Change.KIND: "Special in only one",
+            Change.MOVED: "Same token, another id",
+            Change.ONLY_FIRST: f"Only in {first}",
+            Change.ONLY_SECOND: f"Only in {second}",
+        }[self]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,8 @@ import json
 import os
 import signal
 import sys
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from queue import SimpleQueue
 from threading import Thread
 from types import ModuleType
@@ -63,8 +63,9 @@ def reply_to(request: dict[str, Any]) -> str:
     for name in request["hidden"]:
         sys.modules.setdefault(name, None)  # type: ignore[arg-type]
     try:
-        module, function = request["job"].split(".")
-        job = getattr(import_module(f"{PACKAGE}.{module}"), function)
+        # With a colon, a job is any function that this interpreter can import.
+        name = request["job"]
+        job = resolve_name(name if ":" in name else f"{PACKAGE}.{name.replace('.', ':')}")
         return json.dumps({"answer": job(**request["arguments"])})
     except BaseException as error:  # noqa: BLE001
         return json.dumps({"error": [type(error).__name__, str(error).strip()]})

@@ -1,0 +1,131 @@
+"""What can be told about one difference from its tokens, in a sentence."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.compare.differences import Difference, Differences
+from engine.compare.placement import has_same_source
+from engine.compare.sides import LETTERS
+from engine.display import visible_bytes, visible_piece
+from engine.encoding import Encoding
+from engine.vocabulary import Kind, Token
+
+EXAMINED_TOKENS = 24
+"""A difference may be of any length. Its cause is looked for at its beginning."""
+NAMED_TOKENS = 4
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    letter: str
+    encoding: Encoding
+    indices: range
+
+    @property
+    def tokens(self) -> list[Token]:
+        return list(map(self.encoding.token, self.indices[:EXAMINED_TOKENS]))
+
+    @property
+    def ids(self) -> list[int]:
+        return [token.id for token in self.tokens]
+
+    @property
+    def spelled(self) -> bytes:
+        return b"".join(token.bytes for token in self.tokens)
+
+    @property
+    def is_inserted(self) -> bool:
+        return bool(self.encoding.inserted[self.indices.start : self.indices.stop].all())
+
+    @property
+    def is_respelled(self) -> bool:
+        covered = b"".join(map(self.encoding.covered, self.indices[:EXAMINED_TOKENS]))
+        return _solid(covered) != _solid(self.spelled)
+
+    def has_token(self, token: Token) -> bool:
+        # WordPiece's beginnings of words have no space.
+        spellings = self.encoding.vocabulary.spellings
+        return token.bytes in spellings or (self._skips_spaces and token.bytes.lstrip(b" ") in spellings)
+
+    @property
+    def _skips_spaces(self) -> bool:
+        return b" " not in self.encoding.vocabulary.spellings
+
+
+def causes(found: Differences, difference: Difference) -> list[str]:
+    """For each side that parts from the first here, why. Pieces are made visible."""
+    lead, *others = map(_Stretch, LETTERS, found.encodings, difference.tokens)
+    sentences = (
+        next(_explanations(lead, other), "")
+        for other, kin in zip(others, found.kin[1:], strict=True)
+        if not _agree(lead, other, shared=not kin)
+    )
+    return list(dict.fromkeys(filter(None, sentences)))
+
+
+def _agree(one: _Stretch, other: _Stretch, *, shared: bool) -> bool:
+    if len(one.indices) != len(other.indices):
+        return False
+    if shared:
+        return np.array_equal(*(each.encoding.ids[each.indices] for each in (one, other)))
+    if has_same_source(one.encoding, other.encoding):
+        return np.array_equal(*(each.encoding.ends[each.indices] for each in (one, other)))
+    return [token.bytes for token in one.tokens] == [token.bytes for token in other.tokens]
+
+
+def _explanations(lead: _Stretch, side: _Stretch) -> Iterator[str]:
+    """The most telling first."""
+    both, same_text = ((lead, side), (side, lead)), has_same_source(lead.encoding, side.encoding)
+    for one, other in both:
+        for token in one.tokens:
+            if not 0 <= token.id < len(one.encoding.vocabulary):
+                yield f"The id {token.id} of {one.letter} is outside the vocabulary."
+        if not other.indices and one.is_inserted:
+            yield f"{one.letter} adds {_named(one.tokens)}, and {other.letter} does not."
+        elif not other.indices:
+            yield f"{one.letter} has {_named(one.tokens)} where {other.letter} has no token."
+    for one, other in both:
+        if any(token.kind is Kind.UNKNOWN for token in one.tokens) and one.ids != other.ids:
+            yield f"{one.letter} cannot spell this text, and gives its unknown token."
+    if [token.bytes for token in lead.tokens] == [token.bytes for token in side.tokens]:
+        yield f"The same text has other ids in {side.letter} than in {lead.letter}."
+    for one, other in both:
+        yield from _unmatched_special(one, other)
+    if max(len(lead.indices), len(side.indices)) <= EXAMINED_TOKENS:
+        yield from _other_text(lead, side, same_text)
+    for one, other in both:
+        if missing := [token for token in one.tokens if not other.has_token(token)]:
+            yield f"{other.letter} has no token for {_named(missing)}."
+    if lead.spelled != side.spelled and _solid(lead.spelled) == _solid(side.spelled):
+        yield f"{lead.letter} and {side.letter} keep or add other whitespace here."
+    yield f"{lead.letter} and {side.letter} both have these tokens, so they split or merge by other rules."
+
+
+def _unmatched_special(one: _Stretch, other: _Stretch) -> Iterator[str]:
+    vocabulary = one.encoding.vocabulary
+    for token in one.tokens:
+        is_literal = token.id in vocabulary.special_ids or token.id in vocabulary.added_ids
+        is_split = token.bytes in other.spelled and all(token.bytes != own.bytes for own in other.tokens)
+        if is_literal and is_split and other.has_token(token):
+            yield f"{other.letter} has the token {_named([token])} too, but reads it as ordinary text."
+
+
+def _other_text(lead: _Stretch, side: _Stretch, same_text: bool) -> Iterator[str]:
+    if _solid(lead.spelled) == _solid(side.spelled):
+        return
+    if not same_text:
+        yield f"The text itself differs between {lead.letter} and {side.letter}."
+    for one in lead, side:
+        if one.is_respelled and not one.encoding.inserted[one.indices].any():
+            yield f"{one.letter} normalises or rewrites this text, to {visible_bytes(one.spelled, longest=60)}."
+
+
+def _solid(text: bytes) -> bytes:
+    return b"".join(text.split())
+
+
+def _named(tokens: list[Token]) -> str:
+    names = [visible_piece(token.piece) or str(token.id) for token in tokens[:NAMED_TOKENS]]
+    return " ".join(f"“{name}”" for name in names) + " …" * (len(tokens) > NAMED_TOKENS)
