@@ -1,0 +1,140 @@
+"""What is wrong, or may be, with an encoded chat."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from engine.chat.conversation import ASSISTANT
+from engine.chat.formats import TAONET_TEMPLATE, Format, Jinja, Request, model_file
+from engine.chat.result import ChatEncoding, Concern, Finding, tokens_of
+from engine.chat.tracing import Fate, Passage, Trace
+from engine.chat.turns import Turn, generation_stops
+from engine.encoding import Layer
+from engine.tokenizer import Tokenizer
+from engine.vocabulary import Kind
+
+MOST_OF_A_KIND = 20
+LISTED_MESSAGES = 5
+PRINTED_PART = re.compile(rb"\[\{'(?:type': '(?:text|image)'|text': ')")
+LOSSES = {
+    Fate.TRIMMED: "trims whitespace from",
+    Fate.REWRITTEN: "rewrites",
+    Fate.CUT: "drops part of",
+    Fate.DROPPED: "drops",
+}
+
+
+def doubled_bos(encoding: ChatEncoding, tokenizer: Tokenizer) -> Iterator[Finding]:
+    """`tokenizer` adds its special tokens, as a plain call does."""
+    again = tokenizer.encode(b"a")
+    if len(encoding) and again.inserted[:1].any() and again.ids[0] == encoding.ids[0]:
+        piece = encoding.token(0).piece
+        if encoding.vocabulary.is_special[encoding.ids[0]]:
+            message = (
+                f"{piece} doubles if the rendered text is encoded again, since the tokenizer adds its own. "
+                "Encode that text with add_special_tokens=False."
+            )
+            yield Finding(message, range(1), concern=Concern.DOUBLED_BOS)
+
+
+def turn_endings(
+    encoding: ChatEncoding, request: Request, turns: Sequence[Turn], tokenizer: Tokenizer
+) -> Iterator[Finding]:
+    """One finding for each way to end that is not EOS, on the first turn that ends so."""
+    eos = tokenizer.pipeline.roles.get("EOS")
+    endings: dict[int | None, range] = {}
+    for turn in turns[:-1] if request.continue_final else turns:
+        if turn.answer and (last := tokens_of(encoding, turn.stop or turn.answer)[-1:]):
+            endings.setdefault(int(encoding.ids[last.start]) if turn.stop else None, last)
+    for token_id, tokens in endings.items():
+        if token_id is None:
+            message = "The assistant's turn ends in no control token, so training does not teach it to stop."
+        elif token_id != eos:
+            declared = "there is no EOS" if eos is None else f"EOS is {encoding.vocabulary.pieces[eos]}"
+            advice = (
+                "generation_config.json stops at it, but code that stops only at EOS runs on."
+                if token_id in generation_stops(tokenizer)
+                else "Generation runs on unless it also stops at this token."
+            )
+            piece = encoding.vocabulary.pieces[token_id]
+            message = f"The assistant's turn ends in {piece} ({token_id}), but {declared}. {advice}"
+        else:
+            continue
+        yield Finding(message, tokens, concern=Concern.END_OF_TURN)
+
+
+def control_tokens(
+    encoding: ChatEncoding, request: Request, format: Format, tokenizer: Tokenizer
+) -> Iterator[Finding]:
+    origins, kinds = encoding.layers[Layer.MESSAGE], encoding.vocabulary.kinds_of(encoding.ids)
+    suspects = (origins >= 0) & np.isin(kinds, [Kind.SPECIAL.code, Kind.ADDED.code])
+    for placed in encoding.pictures:
+        suspects[placed.tokens.start : placed.tokens.stop] = False
+    template = format.template if isinstance(format, Jinja) else ""
+    for index in np.flatnonzero(suspects).tolist():
+        token, origin = encoding.token(index), int(origins[index])
+        # An assistant is meant to write such added tokens as <think>. Others may be ordinary words.
+        is_markup = request.messages[origin]["role"] != ASSISTANT and token.piece in template
+        if token.kind is Kind.SPECIAL or is_markup:
+            message = f"Text in message {origin + 1} became the control token {token.piece} ({token.id})."
+            if model_file(tokenizer, "tokenizer_config.json").get("sanitize_control_tokens"):
+                message += (
+                    " With this model's sanitize_control_tokens, transformers encodes it as text instead."
+                )
+            yield Finding(message, range(index, index + 1), concern=Concern.CONTROL_TOKEN)
+
+
+def lost_content(encoding: ChatEncoding, passages: Sequence[Passage]) -> Iterator[Finding]:
+    """One finding for each kind of loss, on the first message that suffers it."""
+    losses: dict[tuple[Fate, str], list[Passage]] = defaultdict(list)
+    for passage in passages:
+        if passage.fate is not Fate.KEPT:
+            losses[passage.fate, passage.noun].append(passage)
+    for (fate, noun), lost in losses.items():
+        first, turn = lost[0], encoding.turns[lost[0].message]
+        tokens = tokens_of(encoding, first.spans[0]) if first.spans else turn
+        if fate is Fate.TRIMMED:
+            tokens = tokens[:1] if first.text[0].isspace() else tokens[-1:]
+        at_the_gap = range(len(encoding))[max(0, min(turn.start, len(encoding) - 1)) :][:1]
+        message = f"The template {LOSSES[fate]} the {noun} of {_listed([p.message for p in lost])}."
+        yield Finding(message, tokens or turn or at_the_gap or None, concern=Concern.LOST_CONTENT)
+
+
+def printed_lists(encoding: ChatEncoding, trace: Trace) -> Iterator[Finding]:
+    if printed := PRINTED_PART.search(trace.skeleton_source or b""):
+        byte_offset = trace.in_chat(printed.start())
+        message = "The template expects a string, and writes list content out as Python. Give it a string."
+        tokens = encoding.tokens_in(byte_offset, byte_offset + len(printed[0]))
+        yield Finding(message, tokens or None, concern=Concern.LOST_CONTENT)
+
+
+def mask_faults(encoding: ChatEncoding, turns: Sequence[Turn]) -> Iterator[Finding]:
+    loss = encoding.layers[Layer.LOSS]
+    if encoding.mask_is_derived or not any(turn.answer for turn in turns):
+        return
+    stops = (tokens_of(encoding, turn.stop) for turn in turns if turn.stop)
+    if not loss.any():
+        yield Finding("The template's generation tags enclose nothing to learn.", concern=Concern.MASK)
+    elif unlearned := next((tokens for tokens in stops if tokens and not loss[tokens.start]), None):
+        message = (
+            f"The template's generation tags leave out {encoding.token(unlearned.start).piece}, "
+            "so training does not teach the model to end its turn."
+        )
+        yield Finding(message, unlearned, concern=Concern.MASK)
+
+
+def beyond_taonet(request: Request, format: Format) -> Iterator[Finding]:
+    is_taonet = isinstance(format, Jinja) and format.template == TAONET_TEMPLATE
+    if is_taonet and any(message["role"] == ASSISTANT for message in request.messages):
+        message = "TaoNet's rule covers one prompt. Each answer is shown after its prompt, ended by <EOS>."
+        yield Finding(message, concern=Concern.INEXACT)
+
+
+def _listed(indices: Sequence[int]) -> str:
+    numbers = [str(index + 1) for index in dict.fromkeys(indices)]
+    if len(numbers) > LISTED_MESSAGES:
+        numbers[LISTED_MESSAGES - 1 :] = [f"{len(numbers) - LISTED_MESSAGES + 1:,} more"]
+    *others, last = numbers
+    return f"messages {', '.join(others)} and {last}" if others else f"message {last}"
