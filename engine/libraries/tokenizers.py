@@ -183,7 +183,10 @@ class TokenizersModel:
             pieces, scores = [entry[0] for entry in stored["vocab"]], [entry[1] for entry in stored["vocab"]]
             unknown_id, falls_back = stored.get("unk_id"), stored.get("byte_fallback")
         else:
-            pieces = pieces_by_id(self.backend.get_vocab(with_added_tokens=False), self.origin)
+            # Asking by id takes half the time of `get_vocab`, and finds every piece if there is no hole.
+            pieces = list(map(model.id_to_token, range(self.backend.get_vocab_size(with_added_tokens=False))))
+            if not all(pieces):
+                pieces = pieces_by_id(self.backend.get_vocab(with_added_tokens=False), self.origin)
             unknown_id = model.token_to_id(model.unk_token) if model.unk_token else None
             falls_back = getattr(model, "byte_fallback", False)
 

@@ -115,7 +115,7 @@ def _document(tokenizer: Any) -> str | None:
     # A translation model's class installs its language tags only as it is called.
     getattr(tokenizer, "_switch_to_input_mode", lambda: None)()
     try:
-        document = str(tokenizer.backend_tokenizer.to_str())
+        document = _with_merges_as_lines(tokenizer.backend_tokenizer.to_str())
     except Exception:  # noqa: BLE001
         # A stage written in Python cannot be saved, and tokenizers says so with a bare Exception.
         return None
@@ -125,6 +125,17 @@ def _document(tokenizer: Any) -> str | None:
     copy.encode_special_tokens = tokenizer.split_special_tokens
     probes = (*PROBES, " a".join(map(str, tokenizer.added_tokens_decoder.values())))
     return document if all(copy.encode(text).ids == _ids(tokenizer, text) for text in probes) else None
+
+
+def _with_merges_as_lines(document: str) -> str:
+    """`tokenizers` writes each merge as a pair, and loads the older form in much less time."""
+    stored = json.loads(document)
+    lines = [" ".join(pair) for pair in stored["model"].get("merges", ())]
+    # In that form, a line that begins like the heading of merges.txt is skipped.
+    if not lines or any(line.count(" ") != 1 or line.startswith("#version") for line in lines):
+        return document
+    stored["model"]["merges"] = lines
+    return json.dumps(stored, ensure_ascii=False, separators=(",", ":"))
 
 
 def _switches(tokenizer: Any) -> dict[str, tuple[bool, bool]]:
