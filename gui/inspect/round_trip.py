@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QToolButton
 
 from engine import InspectorError
 from engine.display import visible_bytes
-from engine.encoding import Layer
 from engine.round_trip import Departure, first_departure
 from gui.state import State
 from gui.widgets import plain
@@ -45,9 +44,9 @@ class RoundTrip(QToolButton):
 
     @property
     def _applies(self) -> bool:
-        """The rows of a batch are no one text."""
+        """Pasted ids have no text to give back, and the rows of a batch are no one text."""
         encoding = self._state.encoding
-        return encoding is not None and not encoding.provisional and Layer.ATTENTION not in encoding.layers
+        return encoding is not None and not encoding.provisional and self._state.input is self._state.text
 
     def _refresh(self) -> None:
         self._state.workers.cancel("round trip")

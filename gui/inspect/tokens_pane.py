@@ -113,4 +113,6 @@ class TokensPane(QWidget):
             self.view.reveal_selection()
 
     def _underline_notes(self) -> None:
-        self.view.set_underlined([note.tokens for note in self._state.notes if note.tokens])
+        self.view.set_underlined(
+            [tokens for note in self._state.notes for tokens in (note.tokens, *note.further) if tokens]
+        )

@@ -32,7 +32,7 @@ class FlowLayout(QLayout):
 
     def sizeHint(self) -> QSize:
         """The size of one row that holds everything."""
-        return QSize(sum(item.sizeHint().width() + GAP.width() for item in self._items), self._row_height())
+        return QSize(sum(item.sizeHint().width() + GAP.width() for item in self._shown), self._row_height())
 
     def minimumSize(self) -> QSize:
         return QSize(0, self._row_height())
@@ -40,15 +40,19 @@ class FlowLayout(QLayout):
     def setGeometry(self, area: QRect) -> None:
         super().setGeometry(area)
         corner = area.topLeft() + QPoint(0, max(0, area.height() - self.heightForWidth(area.width())) // 2)
-        for item, place in zip(self._items, self._places(area.width()), strict=True):
+        for item, place in zip(self._shown, self._places(area.width()), strict=True):
             item.setGeometry(place.translated(corner))
+
+    @property
+    def _shown(self) -> list[QLayoutItem]:
+        return [item for item in self._items if not item.isEmpty()]
 
     def _row_height(self) -> int:
         return max((item.sizeHint().height() for item in self._items), default=0)
 
     def _places(self, width: int) -> list[QRect]:
         places, left, top, height = [], 0, 0, self._row_height()
-        for item in self._items:
+        for item in self._shown:
             item_width = item.sizeHint().width()
             if left and left + item_width > width:
                 left, top = 0, top + height + GAP.height()

@@ -23,6 +23,8 @@ from gui.shell.flow import FlowLayout
 from gui.widgets import plain
 
 MAX_FIELD_CHARACTERS = 20
+ALWAYS_SHOWN = "add_special", "parse_special"
+"""Every tokenizer has these. Any other option is shown only where it applies."""
 SEGMENT_STYLE = """
     QToolButton { padding: 3px 10px; border: 1px solid palette(mid); background: palette(button); }
     QToolButton:checked { background: palette(highlight); color: palette(highlighted-text); }
@@ -58,6 +60,7 @@ class OptionControls(QWidget):
         self._options = {option.name: option for option in options}
         for option, row in zip(options, self._rows, strict=True):
             row.setEnabled(option.enabled)
+            row.setVisible(option.enabled or option.name in ALWAYS_SHOWN)
             row.setToolTip(plain.tooltip(option.help))
             control = self.controls[option.name]
             control.widget.setAccessibleDescription(option.help)
@@ -86,7 +89,6 @@ class OptionControls(QWidget):
         self._rows = [_labelled(option, self.controls[option.name].widget) for option in options]
         for row in self._rows:
             self._flow.addWidget(row)
-            row.show()
         for name in self.controls.keys() & focused:
             self.controls[name].widget.setFocus()
 

@@ -1,0 +1,96 @@
+"""The window under Xvfb, from the input event to the finished paint. Each scenario is a fresh process."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+from benchmarks import corpus
+from benchmarks.figures import SHARED, Figure
+
+GPT2 = "openai-community/gpt2"
+WITH_GOALS = {"GPT-2": GPT2, "Mistral v3": "mistral-v3", "Tekken": "mistral-tekken"}
+REPORTED = {
+    "BERT": "google-bert/bert-base-uncased",
+    "T5": "google-t5/t5-small",
+    "Llama 3": str(SHARED / "tokenizers/llama3"),
+    "Kimi": str(SHARED / "tokenizers/kimi-k2"),
+    "GLM": str(SHARED / "tokenizers/chatglm-6b"),
+    "IndicTrans2": str(SHARED / "tokenizers/indictrans2-en-indic"),
+}
+LAUNCHES = 7
+BARE_WINDOW = """
+from PySide6.QtWidgets import QApplication, QLabel
+
+class Window(QLabel):
+    def paintEvent(self, event):
+        super().paintEvent(event)
+        print("painted", flush=True)
+        app.exit()
+
+app = QApplication([])
+window = Window("Hello")
+window.resize(1400, 860)
+window.show()
+app.exec()
+"""
+
+
+def measure() -> Iterator[Figure]:
+    with TemporaryDirectory() as scratch, _display() as display:
+        environment = {**os.environ, "DISPLAY": display, "QT_QPA_PLATFORM": "xcb", "TOKINSPECT_HOME": scratch}
+        large = corpus.text(100_000_000)
+        texts = {"4 MB": corpus.text(4_000_000), "100 MB": large, "100 MB in one line": _one_line(large)}
+        for name, text in texts.items():
+            Path(scratch, name).write_bytes(text)
+        yield _launch(environment)
+        for name, source in (WITH_GOALS | REPORTED).items():
+            for figure in _probe(environment, name, "typing", source, Path(scratch, "4 MB")):
+                yield figure if name in WITH_GOALS else replace(figure, at_most=None)
+        for name in texts:
+            yield from _probe(environment, f"GPT-2, {name}", "dropping", GPT2, Path(scratch, name))
+
+
+def _one_line(text: bytes) -> bytes:
+    return text.translate(bytes.maketrans(b"\r\n", b"  "))
+
+
+@contextmanager
+def _display() -> Iterator[str]:
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            yield f":{server.stdout.readline().strip()}"
+        finally:
+            server.terminate()
+
+
+def _launch(environment: dict[str, str]) -> Figure:
+    commands = ["-c", BARE_WINDOW], ["-m", "gui.app", "--self-test"]
+    runs = [[_until_first_line(environment, command) for command in commands] for _ in range(LAUNCHES)]
+    bare, ours = map(min, zip(*runs, strict=True))
+    detail = f"{ours:.2f} s against {bare:.2f} s"
+    return Figure("Launch to first tokens, against a bare window", ours / bare, "×", at_most=2, detail=detail)
+
+
+def _until_first_line(environment: dict[str, str], arguments: list[str]) -> float:
+    began = perf_counter()
+    with subprocess.Popen([sys.executable, *arguments], env=environment, stdout=subprocess.PIPE) as child:
+        assert child.stdout.readline(), "The window did not open."
+        return perf_counter() - began
+
+
+def _probe(
+    environment: dict[str, str], title: str, scenario: str, source: str, path: Path
+) -> Iterator[Figure]:
+    command = [sys.executable, "-m", "benchmarks.window_probe", scenario, source, path]
+    root = Path(__file__).parents[1]
+    for line in subprocess.check_output(command, env=environment, cwd=root).splitlines():
+        figure = Figure(**json.loads(line))
+        yield replace(figure, what=f"{title}: {figure.what}")
