@@ -37,6 +37,13 @@ def first_invalid_byte(data: bytes) -> int | None:
     return None
 
 
+def stray_bytes(data: bytes) -> Integers:
+    """The offsets of the bytes that are part of no character."""
+    # The round trip keeps every position, and turns each stray byte into a question mark.
+    repaired = data.decode(errors="surrogateescape").encode(errors="replace")
+    return np.flatnonzero(np.frombuffer(repaired, np.uint8) != np.frombuffer(data, np.uint8))
+
+
 def is_continuation(byte: int) -> bool:
     return byte & 0xC0 == 0x80
 

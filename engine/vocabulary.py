@@ -9,6 +9,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
+from engine import utf8
 from engine.arrays import Flags, Integers, Offsets, boundaries_of, ranges_of
 from engine.errors import InspectorError
 
@@ -146,9 +147,7 @@ class Vocabulary:
         return b"".join(parts)
 
     def _partial_characters(self) -> list[int]:
-        # The round trip keeps every position, and turns each stray byte into a question mark.
-        repaired = self._packed.tobytes().decode(errors="surrogateescape").encode(errors="replace")
-        strays = np.flatnonzero(np.frombuffer(repaired, np.uint8) != self._packed)
+        strays = utf8.stray_bytes(self._packed.tobytes())
         return list((np.searchsorted(self._packed_starts, strays, "right") - 1).tolist())
 
     def _blanks(self) -> list[int]:
