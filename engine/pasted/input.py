@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine import jobs, utf8
+from engine.alignment.matching import Matcher
+from engine.alignment.rewrite import Rewrite
 from engine.alignment.tokens import Tokens
-from engine.arrays import Integers, Offsets, boundaries_of
+from engine.arrays import Offsets, boundaries_of
 from engine.encoding import Encoding, Note
 from engine.errors import Cancelled, InspectorError
 from engine.inputs import Preview
@@ -26,9 +28,9 @@ ESCAPE_BYTES = len(r"\xff")
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Decoded(Encoding):
-    r"""The source is what the tokens spell, with a line for each row and `\xNN` for each stray byte.
+    r"""The source is `text`, unless that hides or changes what a token spells.
 
-    Unlike a decoder's text, that has a place for every token and hides none of its bytes.
+    Then it is the tokens' own bytes, with `\xNN` for each that is part of no character.
     """
 
     listing: Listing
@@ -58,7 +60,7 @@ class Pasted:
             preview(replace(decoded, provisional=True))
         text = utf8.as_utf8("\n".join(decoded_rows(tokenizer, listing, skip_special=self.skip_special)))
         drifts, notes = examine(tokenizer, listing)
-        return replace(decoded, text=text, drifts=drifts, notes=notes)
+        return replace(_moved_into(text, decoded, tokens), text=text, drifts=drifts, notes=notes)
 
 
 def examine(tokenizer: Tokenizer, listing: Listing) -> tuple[tuple[Drift, ...] | None, tuple[Note, ...]]:
@@ -73,6 +75,15 @@ def examine(tokenizer: Tokenizer, listing: Listing) -> tuple[tuple[Drift, ...] |
     except InspectorError as error:
         return None, (*notes, Note(f"Drift cannot be looked for. {error}"))
     return drifts, (*notes, drift_note(drifts, listing, tokenizer.vocabulary)) if drifts else notes
+
+
+def _moved_into(text: bytes, decoded: Decoded, tokens: Tokens) -> Decoded:
+    """Spans in the decoder's text, if all that it did was to add or remove spaces."""
+    is_respaced = text.replace(b" ", b"") == decoded.source.replace(b" ", b"")
+    if not (rewrite := is_respaced and Matcher().trace(Rewrite(text), decoded.source)):
+        return decoded
+    moved = rewrite.carry_back(tokens)
+    return replace(decoded, source=text, starts=moved.starts, ends=moved.ends)
 
 
 def _spelled(listing: Listing, vocabulary: Vocabulary, skip_special: bool) -> tuple[bytes, Tokens]:
@@ -90,15 +101,10 @@ def _spelled(listing: Listing, vocabulary: Vocabulary, skip_special: bool) -> tu
     starts: Offsets = edges[:-1] + listing.rows
     ends = starts + lengths
     if utf8.first_invalid_byte(source) is not None:
-        strays = _stray_bytes(source)
+        strays = utf8.stray_bytes(source)
         starts, ends = (
             (column + (ESCAPE_BYTES - 1) * strays.searchsorted(column)).astype(np.int32)
             for column in (starts, ends)
         )
         source = source.decode(errors="backslashreplace").encode()
     return source, Tokens(ids, starts, ends, np.zeros(len(ids), np.bool_))
-
-
-def _stray_bytes(data: bytes) -> Integers:
-    repaired = data.decode(errors="surrogateescape").encode(errors="replace")
-    return np.flatnonzero(np.frombuffer(repaired, np.uint8) != np.frombuffer(data, np.uint8))

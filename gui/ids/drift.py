@@ -43,7 +43,7 @@ class DriftBar(QWidget):
         index = (bisect_right(starts, here) if direction > 0 else bisect_left(starts, here) - 1) % len(places)
         self._state.select(places[index], self)
         change = describe_drift(drifts[index], decoded.listing, decoded.vocabulary)
-        self._say(f"Drift {index + 1:,} of {count_places(drifts)}: {change}")
+        self._say(f"Drift {index + 1:,} of {len(drifts):,}: {change}")
 
     def _say(self, text: str) -> None:
         self.verdict.setText(text)

@@ -63,6 +63,7 @@ class IdsPanel(InputPanel):
         self.skip_special.toggled.connect(self.activate)
         open_button.clicked.connect(self._ask_for_file)
         state.encoding_changed.connect(self._show_decoded)
+        state.selection_changed.connect(self._show_selection)
         self._show_decoded()
 
     def sizeHint(self) -> QSize:
@@ -135,3 +136,11 @@ class IdsPanel(InputPanel):
             self.text.set_source(text)
         self.text.setReadOnly(True)
         self.drift.show_decoded(decoded)
+        self._show_selection()
+
+    def _show_selection(self) -> None:
+        encoding = self.state.encoding
+        is_shown = isinstance(encoding, Decoded) and encoding.source == self.text.source
+        self.text.set_marks(marked := self.state.selected_bytes if is_shown else range(0), range(0))
+        if marked:
+            self.text.reveal(marked.start)

@@ -11,7 +11,6 @@ from gui.widgets import plain
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 FIELDS = tuple(Field)
-NUMERIC = (Field.ID, Field.LENGTH, Field.SCORE, Field.COUNT)
 LONG = (Field.PIECE, Field.TEXT, Field.BYTES, Field.ROLE)
 HINTS = {
     Field.PIECE: "The token as its file spells it",
@@ -21,6 +20,7 @@ HINTS = {
     Field.COUNT: "How often it occurs in what is being inspected",
 }
 LONGEST_CELL = 400
+ANSWERED_ROLES = frozenset(map(int, (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)))
 
 
 class VocabularyModel(QAbstractTableModel):
@@ -53,16 +53,12 @@ class VocabularyModel(QAbstractTableModel):
             return (
                 self.lexicon.vocabulary.score_name if field is Field.SCORE and self.lexicon else field
             ).title()
-        if role == Qt.ItemDataRole.TextAlignmentRole:
-            return _alignment(field)
         return HINTS.get(field) if role == Qt.ItemDataRole.ToolTipRole else None
 
     def data(self, index: Index, role: int = 0) -> object:
-        if role not in _ANSWERED_ROLES or not index.isValid():
+        if role not in ANSWERED_ROLES or not index.isValid():
             return None
         field = FIELDS[index.column()]
-        if role == Qt.ItemDataRole.TextAlignmentRole:
-            return _alignment(field)
         text = self._cell(int(self.ids[index.row()]), field)[:LONGEST_CELL]
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain.tooltip(text) if field in LONG else None
@@ -94,13 +90,3 @@ class VocabularyModel(QAbstractTableModel):
                 return (
                     f"{self.counts[token_id]:,}" if self.counts is not None and self.counts[token_id] else ""
                 )
-
-
-_ANSWERED_ROLES = frozenset(
-    map(int, (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.TextAlignmentRole))
-)
-
-
-def _alignment(field: Field) -> Qt.AlignmentFlag:
-    side = Qt.AlignmentFlag.AlignRight if field in NUMERIC else Qt.AlignmentFlag.AlignLeft
-    return side | Qt.AlignmentFlag.AlignVCenter

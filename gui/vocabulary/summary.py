@@ -95,4 +95,5 @@ class SummaryPanel(QWidget):
 
 
 def _share(count: int, total: int) -> str:
-    return f"{count / total:.1%}" if count / total >= 0.0005 else "<0.1%"
+    share = f"{count / total:.1%}"
+    return share if count == total else {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(share, share)

@@ -14,7 +14,7 @@ from engine.arrays import Integers
 from engine.display import visible_piece
 from engine.export.formats import Format
 from engine.export.vocabularies import VOCABULARY_FORMATS, export_vocabulary
-from engine.lexicon import Lexicon, Query, Summary, count_ids, summarize
+from engine.lexicon import Field, Lexicon, Query, Summary, count_ids, summarize
 from gui.actions import Action, Menu
 from gui.export.offers import Choice, Offer
 from gui.shell.settings import stored_bytes
@@ -27,6 +27,7 @@ from gui.vocabulary.table import VocabularyTable
 from gui.widgets import plain
 
 NO_MATCH = "No token fits. Try a shorter search, or all kinds and scripts."
+HOW_TO_FIND = "Double-click a token, or press Enter, to see its places in the text."
 
 
 class VocabularyTab(Tab):
@@ -173,8 +174,10 @@ class VocabularyTab(Tab):
         if self._wanted_id is not None:
             self.table.go_to(self._wanted_id)
         self._shown_query, self._wanted_id = query, None
-        self.remark.setText(f"{len(ids):,} of {len(lexicon.vocabulary):,} tokens")
+        size = len(lexicon.vocabulary)
+        self.remark.setText(f"{len(ids):,} of {size:,} tokens" if len(ids) < size else HOW_TO_FIND)
         if is_new:
+            self.table.setColumnHidden(FIELDS.index(Field.SCORE), lexicon.vocabulary.scores is None)
             self.state.workers.run("search index", lexicon.prepare_search, lambda _: None)
 
     def _refuse(self, error: InspectorError) -> None:

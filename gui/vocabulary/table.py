@@ -12,11 +12,11 @@ from gui.vocabulary.model import FIELDS, VocabularyModel
 DIGITS_WIDE = {
     Field.ID: 8,
     Field.KIND: 9,
-    Field.ROLE: 8,
+    Field.ROLE: 9,
     Field.SCRIPT: 11,
-    Field.LENGTH: 9,
+    Field.LENGTH: 10,
     Field.SCORE: 10,
-    Field.COUNT: 8,
+    Field.COUNT: 9,
 }
 """The other columns share what is left."""
 
@@ -39,6 +39,7 @@ class VocabularyTable(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
         header.setSortIndicatorShown(True)
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)

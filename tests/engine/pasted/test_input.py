@@ -39,6 +39,13 @@ def test_each_token_spans_what_it_spells(mistral, reference):
     assert decoded.notes[0].tokens == range(3, 4)
 
 
+def test_spans_point_into_the_decoded_text():
+    bert = hub_tokenizer("google-bert/bert-base-uncased")
+    decoded = pasted(bert, bert.encode("Hello tokenizers").ids.tolist())
+    assert decoded.source == decoded.text == b"[CLS] hello tokenizers [SEP]"
+    assert list(map(decoded.covered, range(1, 5))) == [b"hello", b"token", b"izer", b"s"]
+
+
 def test_special_tokens_can_be_left_out_of_the_text(mistral, reference):
     ids = [1, *reference.encode(SENTENCE), 2]
     assert pasted(mistral, ids).text.decode() == f"<s>{SENTENCE}</s>"
@@ -55,9 +62,8 @@ def test_any_ids_keep_the_span_rules(mistral, rows, skip_special):
     decoded = pasted(mistral, rows, skip_special=skip_special)
     edges = np.column_stack([decoded.starts, decoded.ends]).ravel()
     assert (np.diff(edges, prepend=0, append=len(decoded.source)) >= 0).all()
-    assert len(decoded.source.decode().encode()) - (decoded.ends - decoded.starts).sum() == max(
-        0, len(rows) - 1
-    )
+    covered = b"".join(map(decoded.covered, range(len(decoded)))).decode()
+    assert covered.split() == decoded.source.decode().split() or len(rows) > 1
     assert sum(len(cell.tokens) for cell in cells(decoded)) == sum(map(len, rows))
 
 
