@@ -9,12 +9,14 @@ from time import monotonic
 
 from engine import jobs
 from engine.errors import InspectorError
+from engine.estimates import progress_text
 from engine.export.atomic import write_file
 from engine.export.escapes import without_controls
 
 STANDARD_STREAM = Path("-")
 QUIET_SECONDS = 0.5
 REDRAW_SECONDS = 0.1
+PROGRESS_COLUMNS = 28
 
 
 class ReaderGone(Exception):
@@ -61,12 +63,16 @@ def tell(message: str) -> None:
 def progress_line() -> Iterator[None]:
     """Shows how far slow work has come, if someone is watching."""
     next_drawing = monotonic() + QUIET_SECONDS
+    began, done_before = monotonic(), 0
 
     def draw(done: int, total: int) -> None:
-        nonlocal next_drawing
+        nonlocal next_drawing, began, done_before
+        # A command has several steps, and each has a pace of its own.
+        began, done_before = monotonic() if done < done_before or not done_before else began, done
         if total and monotonic() >= next_drawing:
             next_drawing = monotonic() + REDRAW_SECONDS
-            print(f"{done / total:4.0%}", end="\r", file=sys.stderr, flush=True)
+            text = progress_text(done, total, monotonic() - began)
+            print(text.ljust(PROGRESS_COLUMNS), end="\r", file=sys.stderr, flush=True)
 
     try:
         with jobs.job(draw if sys.stderr.isatty() else None):
@@ -77,4 +83,4 @@ def progress_line() -> Iterator[None]:
 
 def _erase_progress() -> None:
     if sys.stderr.isatty():
-        print(" " * len("100%"), end="\r", file=sys.stderr, flush=True)
+        print(" " * PROGRESS_COLUMNS, end="\r", file=sys.stderr, flush=True)
