@@ -28,7 +28,7 @@ def tokens_offer(state: State, tab: QWidget) -> Offer | None:
         by_token = (Format.CSV, Format.TSV, Format.HTML)
         choices = tensors + [choice for choice in choices if choice.format in by_token]
     if view := next((view for view in tab.findChildren(TokenView) if view.isVisible()), None):
-        choices.append(Choice(Format.PNG, partial(_png, view.image())))
+        choices.append(Choice(Format.PNG, partial(png_chunks, view.image())))
     return Offer("batch" if isinstance(encoding, Padded) else "tokens", choices)
 
 
@@ -36,7 +36,7 @@ def _place_in_list(format: Format) -> tuple[bool, int]:
     return format is not Format.JSON, ENCODING_FORMATS.index(format)
 
 
-def _png(image: QImage, _: Format) -> list[bytes]:
+def png_chunks(image: QImage, _: Format) -> list[bytes]:
     buffer = QBuffer()
     writer = QImageWriter(buffer, b"png")
     if not writer.write(image):
