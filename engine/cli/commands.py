@@ -9,4 +9,5 @@ COMMANDS = (
     "vocab",
     "save",
     "compare",
+    "count",
 )

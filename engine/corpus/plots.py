@@ -1,0 +1,136 @@
+"""What the charts show, as numbers."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.corpus.columns import Row, Table
+from engine.corpus.report import Report
+from engine.corpus.tables import PERCENTILES
+from engine.corpus.tally import Tally
+
+Floats = NDArray[np.float64]
+MAX_GROUPS = 48
+BINS = 60
+LOGARITHMIC_FROM = 8
+"""If the longest record is this many times the median, a linear scale would crowd the others together."""
+LEAST_GAP = 0.04
+"""Between two marks, as a share of the width."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    title: str
+    labels: Sequence[str]
+    """Of the tokenizers."""
+    names: Sequence[str]
+    values: Floats
+    """A row for each tokenizer, and a column for each name. So too `spelled`."""
+    spelled: Sequence[Sequence[str]]
+
+    def describe(self, place: float) -> str:
+        if not 0 <= (group := round(place)) < len(self.names):
+            return ""
+        lines = (f"{row[group]}  {label}" for row, label in zip(self.spelled, self.labels, strict=True))
+        return "\n".join((self.names[group], *lines))
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """Places are along the horizontal axis, whichever its scale."""
+
+    title: str
+    labels: Sequence[str]
+    edges: NDArray[np.int64]
+    """A bin holds the lengths above one edge, up to and with the next."""
+    places: Floats
+    records: NDArray[np.int64]
+    """A row for each tokenizer."""
+    ticks: Sequence[tuple[float, str]]
+    percentiles: Sequence[tuple[str, float]]
+    context: float | None
+    """None if no record is longer."""
+
+    def describe(self, place: float) -> str:
+        if not 0 <= (index := int(self.places.searchsorted(place)) - 1) < len(self.edges) - 1:
+            return ""
+        lines = (f"{row[index]:,}  {label}" for row, label in zip(self.records, self.labels, strict=True))
+        return "\n".join(
+            (f"Records of {self.edges[index] + 1:,} to {self.edges[index + 1]:,} tokens", *lines)
+        )
+
+
+def bars(report: Report, table: Table, rows: Iterable[Row], key: str) -> Bars:
+    """One column of a table of costs, grouped by the table's first column. The highest group comes first."""
+    index = table.index_of(key)
+    groups: dict[str, dict[Tally | None, float]] = {}
+    for row in rows:
+        if isinstance(value := row.cells[index], int | float):
+            groups.setdefault(str(row.cells[0]), {})[row.tally] = value
+    names = sorted(groups, key=lambda name: -max(groups[name].values()))[:MAX_GROUPS]
+    cells = [[groups[name].get(tally) for name in names] for tally in report.tallies]
+    title = f"{table.columns[index].title} by {table.columns[0].title.lower()}"
+    return Bars(
+        title if len(names) == len(groups) else f"{title}: the highest {len(names)} of {len(groups):,}",
+        [tally.label for tally in report.tallies],
+        [table.columns[0].spell(name) for name in names],
+        np.nan_to_num(np.array(cells, np.float64)),
+        [list(map(table.columns[index].spell, row)) for row in cells],
+    )
+
+
+def histogram(report: Report, marked: Tally, context: int) -> Histogram:
+    """The lengths for every tokenizer, with the percentiles of one."""
+    distributions = [tally.lengths.distribution for tally in report.tallies]
+    every = np.concatenate([lengths for lengths, _ in distributions])
+    longest = int(every.max(initial=1))
+    is_logarithmic = longest > max(BINS, LOGARITHMIC_FROM * (marked.lengths.percentile(50) or 0))
+    if is_logarithmic:
+        least = int(every.min())
+        spread = np.geomspace(max(1, least - 1), longest, BINS).round().astype(np.int64)
+        edges = np.unique([least - 1, *spread])
+        round_lengths = [digit * 10**power for power in range(12) for digit in (1, 2, 5)]
+    else:
+        width = -(-longest // BINS)
+        edges = np.arange(-width * (0 in every), longest + width, width)
+        step = next(
+            digit * 10**power
+            for power in range(12)
+            for digit in (1, 2, 5)
+            if digit * 10**power * 10 > longest
+        )
+        round_lengths = list(range(0, longest + 1, step))
+
+    def place_of(length: int) -> float:
+        return float(np.log(length + 2.0)) if is_logarithmic else length
+
+    places = np.array([place_of(edge) + 0.5 * (not is_logarithmic) for edge in edges.tolist()])
+    gap = LEAST_GAP * (places[-1] - places[0])
+    found = ((f"p{percent}", marked.lengths.percentile(percent)) for percent in PERCENTILES)
+    ticks = [(f"{n:,}", place_of(n)) for n in round_lengths if places[0] <= place_of(n) <= places[-1]]
+    return Histogram(
+        f"Records by length in tokens{', on a logarithmic scale' * is_logarithmic}",
+        [tally.label for tally in report.tallies],
+        edges,
+        places,
+        np.array(
+            [
+                np.bincount(edges.searchsorted(lengths) - 1, records, len(edges) - 1)
+                for lengths, records in distributions
+            ],
+            np.int64,
+        ),
+        [(place, name) for name, place in _apart(ticks, 1.8 * gap)],
+        _apart([(name, place_of(length)) for name, length in found if length is not None], gap),
+        place_of(context) if context < longest else None,
+    )
+
+
+def _apart(marks: Sequence[tuple[str, float]], gap: float) -> list[tuple[str, float]]:
+    kept: list[tuple[str, float]] = []
+    for mark in marks:
+        if not kept or mark[1] - kept[-1][1] >= gap:
+            kept.append(mark)
+    return kept

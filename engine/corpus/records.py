@@ -1,0 +1,186 @@
+"""A file of any layout as batches of texts."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from engine import utf8
+from engine.arrays import Offsets, boundaries_of
+from engine.chat import Conversation, parse_record
+from engine.corpus.fields import Keys, is_chat, values_at
+from engine.corpus.files import Layout
+from engine.corpus.formats import csv, json, lines, parquet
+from engine.corpus.formats.lines import count_lines
+from engine.corpus.source import NOT_UTF8, Rows, Source
+from engine.errors import Cancelled, InspectorError
+
+READERS = {
+    Layout.TEXT: lines.rows,
+    Layout.JSON: json.rows,
+    Layout.CSV: csv.rows,
+    Layout.PARQUET: parquet.rows,
+}
+JSON_NAMES = {dict: "an object", list: "a list", int: "a number", float: "a number", bool: "true or false"}
+SPACE = ord(" ")
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    file: int
+    """An index into the corpus's files."""
+    position: int
+    """Orders the places in a file: a record's index, or a byte offset into a plain text."""
+    line: int
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Records of one file, or one passage of a plain text."""
+
+    file: int
+    texts: Sequence[bytes]
+    """Valid UTF-8. That of a chat is the text of its messages."""
+    positions: Sequence[int]
+    lines: Sequence[int]
+    chats: Sequence[Conversation] = ()
+    language: str = ""
+    is_passage: bool = False
+
+    @cached_property
+    def joined(self) -> bytes:
+        """The texts with a space between each two."""
+        return b" ".join(self.texts)
+
+    @cached_property
+    def starts(self) -> Offsets:
+        """Where each text begins in `joined`, and where one more would."""
+        return boundaries_of(np.fromiter(map(len, self.texts), np.int32, len(self.texts)) + 1)
+
+    @property
+    def size(self) -> int:
+        return len(self.joined) + 1 - len(self.texts) if self.texts else 0
+
+    @cached_property
+    def words(self) -> int:
+        """Runs of anything but spaces and control characters."""
+        solid = np.frombuffer(self.joined, np.uint8) > SPACE
+        return int(np.count_nonzero(solid[1:] > solid[:-1])) + int(solid[:1].sum())
+
+    def place(self, index: int) -> Place:
+        return Place(self.file, self.positions[index], self.lines[index])
+
+    def place_at(self, byte_offset: int) -> Place:
+        """Of a byte in `joined`."""
+        if self.is_passage:
+            line = self.lines[0] + count_lines(self.joined, byte_offset)
+            return Place(self.file, self.positions[0] + byte_offset, line)
+        return self.place(int(self.starts.searchsorted(np.int32(byte_offset), "right")) - 1)
+
+    def only(self, indices: Sequence[int]) -> "Batch":
+        if len(indices) == len(self.texts):
+            return self
+        columns: tuple[Sequence[Any], ...] = self.texts, self.positions, self.lines, self.chats
+        texts, positions, lines, chats = (column and [column[i] for i in indices] for column in columns)
+        return replace(self, texts=texts, positions=positions, lines=lines, chats=chats)
+
+    def followed_by(self, text: bytes) -> "Batch":
+        """The passage after this one."""
+        end = self.place_at(len(self.joined))
+        return replace(self, texts=[text], positions=[end.position], lines=[end.line])
+
+
+def before_the_text(file: int) -> Batch:
+    """The empty passage that a plain text's first one follows."""
+    return Batch(file, [b""], [0], [1], is_passage=True)
+
+
+def read_batches(source: Source, file: int) -> Iterator[Batch]:
+    """What is wrong with the file goes to `source.problems`. All that was read before it stands."""
+    try:
+        if source.file.layout is Layout.TEXT and not source.method.by_line:
+            yield from _passages(source, file)
+            return
+        first = 0
+        for rows in READERS[source.file.layout](source):
+            if rows.records:
+                yield from _batches(source, file, rows, range(first, first := first + len(rows.records)))
+    except Cancelled:
+        raise
+    except InspectorError as error:
+        source.complain(None, str(error))
+
+
+def _passages(source: Source, file: int) -> Iterator[Batch]:
+    passage = empty = before_the_text(file)
+    for text in source.passages():
+        if (stray := utf8.first_invalid_byte(text)) is not None:
+            line = passage.followed_by(text).place_at(stray).line
+            source.complain(line, f"{NOT_UTF8} U+FFFD is counted for each stray byte.")
+            text = text.decode(errors="replace").encode()
+        yield (passage := passage.followed_by(text))
+    if passage is empty:
+        yield empty
+
+
+def _batches(source: Source, file: int, rows: Rows, positions: range) -> Iterator[Batch]:
+    fields = source.choose_fields(rows.records)
+    values = values_at(rows.records, fields.text)
+    languages = values_at(rows.records, fields.language) if fields.language else None
+    chats: dict[int, Conversation] = {}
+    try:
+        texts, kept = list(map(str.encode, values)), list(range(len(values)))
+    except (TypeError, UnicodeEncodeError):
+        texts, kept = [b""] * len(values), []
+        for index, value in enumerate(values):
+            try:
+                if is_chat(value):
+                    chats[index] = _conversation(source, rows.records[index], fields.text, value)
+                    value = "\n".join(_said(chats[index]))
+                texts[index] = _as_text(value, fields.name)
+                kept.append(index)
+            except InspectorError as error:
+                source.complain(rows.lines[index], str(error))
+
+    batch = Batch(file, texts, positions, rows.lines)
+    if languages is None and not chats:
+        if kept:
+            yield batch.only(kept)
+        return
+    groups: dict[tuple[str, bool], list[int]] = defaultdict(list)
+    for index in kept:
+        language = languages[index] if languages else None
+        groups[language if isinstance(language, str) else "", index in chats].append(index)
+    for (language, are_chats), indices in groups.items():
+        conversations = [chats[index] for index in indices] if are_chats else ()
+        yield replace(batch.only(indices), chats=conversations, language=language)
+
+
+def _conversation(source: Source, record: Any, keys: Keys, messages: list[Any]) -> Conversation:
+    beside = values_at([record], keys[:-1])[0]
+    extras = {key: beside[key] for key in ("tools", "system") if keys and beside.get(key)}
+    return parse_record({"messages": messages, **extras}, source.file.path.parent)
+
+
+def _said(conversation: Conversation) -> Iterator[str]:
+    for message in conversation.messages:
+        content = message.get("content")
+        parts = [part.get("text") for part in content] if is_chat(content) else [content]
+        yield from (part for part in parts if isinstance(part, str))
+
+
+def _as_text(value: object, name: str) -> bytes:
+    if isinstance(value, str):
+        # An escaped stray byte stays invalid this way, as does half of a character.
+        value = value.encode(errors="surrogatepass")
+    if isinstance(value, bytes):
+        if utf8.first_invalid_byte(value) is not None:
+            raise InspectorError(NOT_UTF8)
+        return value
+    if value is None:
+        raise InspectorError(f"The record has no {name!r}." if name else "The record is null.")
+    what = f"The field {name!r}" if name else "The record"
+    raise InspectorError(f"{what} is {JSON_NAMES.get(type(value), 'something else')}, not text or messages.")
