@@ -3,6 +3,7 @@
 TABS: dict[str, str] = {
     "Inspect": "gui.inspect.tab:InspectTab",
     "Vocabulary": "gui.vocabulary.tab:VocabularyTab",
+    "Corpus": "gui.corpus.tab:CorpusTab",
 }
 """Each `Tab` class by its title, in order. A tab is built when it is first shown."""
 

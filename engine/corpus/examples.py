@@ -87,7 +87,11 @@ def _with_token(batch: Batch, tally: Tally, token_id: int) -> Example | None:
     encoded = encode_batch(tally.tokenizer, tally.loss_finder, batch)
     if not len(found := np.flatnonzero(encoded.ids == token_id)):
         return None
-    return _example(encoded.batch, int(encoded.boundaries.searchsorted(found[0], "right")) - 1, range(0))
+    index = int(encoded.boundaries.searchsorted(found[0], "right")) - 1
+    if batch.chats:
+        return _example(encoded.batch, index, range(0))
+    encoding, token = tally.tokenizer.encode(encoded.batch.texts[index]), found[0] - encoded.boundaries[index]
+    return _example(encoded.batch, index, range(encoding.starts[token], encoding.ends[token]))
 
 
 def _example(batch: Batch, index: int, marked: range) -> Example:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from engine.chat.parsing import MESSAGE_KEYS, is_message
 from engine.errors import InspectorError
 
 Keys = tuple[str, ...]
 """The way into a record. Empty for a record that is itself a text or a list of messages."""
 
-CHAT_NAMES = ("messages", "conversations", "conversation")
-USUAL_NAMES = (*CHAT_NAMES, "text", "content", "document", "sentence")
+USUAL_NAMES = (*MESSAGE_KEYS, "body.messages", "text", "content", "document", "sentence")
 LANGUAGE_NAMES = ("language", "lang", "meta.language", "metadata.language")
 RECORDS_LOOKED_AT = 200
 MAX_DEPTH = 3
@@ -64,7 +64,7 @@ def values_at(records: Sequence[Any], keys: Keys) -> Sequence[Any]:
 
 
 def is_chat(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(item, dict) for item in value)
+    return isinstance(value, list) and bool(value) and any(map(is_message, value))
 
 
 def _leaves(value: Any, keys: Keys) -> Iterator[tuple[Keys, Any]]:

@@ -11,6 +11,7 @@ import numpy as np
 from engine import utf8
 from engine.arrays import Offsets, boundaries_of
 from engine.chat import Conversation, parse_record
+from engine.chat.conversation import text_of
 from engine.corpus.fields import Keys, is_chat, values_at
 from engine.corpus.files import Layout
 from engine.corpus.formats import csv, json, lines, parquet
@@ -139,7 +140,7 @@ def _batches(source: Source, file: int, rows: Rows, positions: range) -> Iterato
             try:
                 if is_chat(value):
                     chats[index] = _conversation(source, rows.records[index], fields.text, value)
-                    value = "\n".join(_said(chats[index]))
+                    value = "\n".join(map(text_of, chats[index].messages))
                 texts[index] = _as_text(value, fields.name)
                 kept.append(index)
             except InspectorError as error:
@@ -160,16 +161,9 @@ def _batches(source: Source, file: int, rows: Rows, positions: range) -> Iterato
 
 
 def _conversation(source: Source, record: Any, keys: Keys, messages: list[Any]) -> Conversation:
-    beside = values_at([record], keys[:-1])[0]
-    extras = {key: beside[key] for key in ("tools", "system") if keys and beside.get(key)}
-    return parse_record({"messages": messages, **extras}, source.file.path.parent)
-
-
-def _said(conversation: Conversation) -> Iterator[str]:
-    for message in conversation.messages:
-        content = message.get("content")
-        parts = [part.get("text") for part in content] if is_chat(content) else [content]
-        yield from (part for part in parts if isinstance(part, str))
+    """Tools, a system prompt and pictures stand beside the messages."""
+    beside = values_at([record], keys[:-1])[0] if keys else {}
+    return parse_record({**beside, "body": None, "messages": messages}, source.file.path.parent)
 
 
 def _as_text(value: object, name: str) -> bytes:

@@ -11,7 +11,8 @@ from itertools import chain, islice
 
 from pydantic_core import from_json
 
-from engine.corpus.fields import CHAT_NAMES, USUAL_NAMES, plain_name
+from engine.chat.parsing import MESSAGE_KEYS
+from engine.corpus.fields import USUAL_NAMES, plain_name
 from engine.corpus.formats.lines import whole_lines
 from engine.corpus.source import CHUNK_BYTES, MAX_RECORD_BYTES, Rows, Source
 
@@ -106,7 +107,7 @@ def _distinct(header: Sequence[str]) -> list[str]:
 
 
 def _records(source: Source, names: list[str], body: Iterable[Row]) -> Iterator[Rows]:
-    chat_names = [name for name in names if plain_name(name) in CHAT_NAMES]
+    chat_names = [name for name in names if plain_name(name) in MESSAGE_KEYS]
     lines, records, characters = [], [], 0
     for line, cells in body:
         if isinstance(cells, csv.Error):

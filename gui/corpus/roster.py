@@ -1,0 +1,153 @@
+"""The tokenizers that a corpus is counted with: the toolbar's, and any that the user adds."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import count, pairwise
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
+
+from engine import InspectorError, Tokenizer
+from engine.corpus.labels import labels_of
+from gui.shell.flow import FlowLayout
+from gui.shell.permissions import remedies
+from gui.shell.picker import Picker
+from gui.shell.settings import Recipe
+from gui.state import State
+from gui.theme import theme_of
+from gui.widgets import plain
+from gui.widgets.banner import Message, Severity
+
+MAX_TOKENIZERS = 6
+LONGEST_LABEL_PIXELS = 260
+
+
+def series_colour(palette: QPalette, index: int) -> QColor:
+    bands = theme_of(palette).bands
+    return bands[index % len(bands)]
+
+
+class Roster(QWidget):
+    changed = Signal()
+    reported = Signal(object)
+    """A `Message` about a tokenizer that was not added."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(accessibleName="Tokenizers to count with")
+        self._state = state
+        self.tokenizers: list[Tokenizer] = []
+        self._following: Tokenizer | None = None
+        """The one that the toolbar's next tokenizer replaces."""
+        self._totals: Sequence[int] = ()
+        self.chips: list[Chip] = []
+        self.add_button = QPushButton("Add &Tokenizer…", clicked=self.pick)
+        self.keep_button = QPushButton("&Keep", clicked=self._keep)
+        self.keep_button.setToolTip("Keep the toolbar's tokenizer here as it is, to compare another with it.")
+        self._flow = FlowLayout(self)
+        state.tokenizer_changed.connect(self._follow_toolbar)
+        self._follow_toolbar()
+
+    def pick(self) -> None:
+        picker = Picker(self, self._state.workers)
+        picker.picked.connect(self.add)
+        picker.open()
+
+    def add(self, recipe: Recipe) -> None:
+        workers = self._state.workers
+        workers.run(
+            next(lane for lane in map("corpus load {}".format, count()) if not workers.busy(lane)),
+            lambda: recipe.load().prepared(),
+            self._adopt,
+            failed=partial(self._refuse, recipe),
+            label=f"Loading {Path(recipe.source).name}",
+        )
+
+    def show_totals(self, totals: Sequence[int]) -> None:
+        self._totals = totals
+        self._rebuild()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._rebuild()
+
+    def _follow_toolbar(self) -> None:
+        if not (tokenizer := self._state.tokenizer):
+            self._rebuild()
+        elif tokenizer in self.tokenizers:
+            # An example was opened with it. The one before stays, so nothing has to be counted again.
+            self._following = tokenizer
+            self._rebuild()
+        else:
+            others = [other for other in self.tokenizers if other is not self._following]
+            place = self.tokenizers.index(self._following) if self._following else 0
+            self._following = tokenizer
+            self._set([*others[:place], tokenizer, *others[place:]])
+
+    def _keep(self) -> None:
+        self._following = None
+        self._rebuild()
+
+    def _adopt(self, tokenizer: Tokenizer) -> None:
+        if len(self.tokenizers) < MAX_TOKENIZERS:
+            self._set([*self.tokenizers, tokenizer])
+        else:
+            full = (
+                f"{tokenizer.name} was not added: at most {MAX_TOKENIZERS} are counted at once. Remove one."
+            )
+            self.reported.emit(Message(full, Severity.WARNING))
+
+    def _refuse(self, recipe: Recipe, error: InspectorError) -> None:
+        buttons = remedies(error, recipe, self.add, self.window(), self._state.workers)
+        self.reported.emit(Message(str(error), Severity.ERROR, buttons))
+
+    def _remove(self, tokenizer: Tokenizer) -> None:
+        if tokenizer is self._following:
+            self._following = None
+        self._set([other for other in self.tokenizers if other is not tokenizer])
+        self.add_button.setFocus()
+
+    def _set(self, tokenizers: list[Tokenizer]) -> None:
+        self.tokenizers = tokenizers
+        self.show_totals(())
+        self.changed.emit()
+
+    def _rebuild(self) -> None:
+        while self._flow.takeAt(0):
+            pass
+        for chip in self.chips:
+            chip.hide()
+            chip.deleteLater()
+        self.chips = []
+        for index, label in enumerate(labels_of(self.tokenizers)):
+            total = self._totals[index] if self._totals else None
+            self.chips.append(chip := Chip(label, series_colour(self.palette(), index), total))
+            chip.remove_button.setVisible(len(self.tokenizers) > 1)
+            chip.remove_button.clicked.connect(partial(self._remove, self.tokenizers[index]))
+        for widget in (*self.chips, self.add_button, self.keep_button):
+            self._flow.addWidget(widget)
+            widget.show()
+        for pair in pairwise((self.keep_button, *(chip.remove_button for chip in self.chips))):
+            self.setTabOrder(*pair)
+        has_room = len(self.tokenizers) < MAX_TOKENIZERS
+        self.add_button.setEnabled(has_room)
+        self.keep_button.setEnabled(has_room and self._following is not None)
+
+
+class Chip(QFrame):
+    def __init__(self, label: str, colour: QColor, total: int | None) -> None:
+        super().__init__(accessibleName=label, autoFillBackground=True)
+        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setToolTip(plain.tooltip(label))
+        swatch, name = plain.label("■"), plain.ElidedLabel(label)
+        swatch.setStyleSheet(f"color: {colour.name()}")
+        name.setMaximumWidth(LONGEST_LABEL_PIXELS)
+        self.total = plain.label("" if total is None else f"{total:,} tokens")
+        self.total.setStyleSheet("font-weight: bold")
+        self.remove_button = plain.flat_button("✕", f"Remove {label}")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(8, 0, 4, 0)
+        for widget in swatch, name, self.total, self.remove_button:
+            row.addWidget(widget)
