@@ -1,12 +1,15 @@
 """Real tokenizers, texts and reference environments. A test skips where its material is missing."""
 
 import os
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import engine
+from engine.alignment.blocks import encode_text
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -46,3 +49,17 @@ def reference_python(name):
     if not (python := folder / name / "bin" / "python").exists():
         pytest.skip(f"needs the {name} environment: run .ci/references")
     return python
+
+
+def rows(tokens):
+    """Each token's id, start, end and whether it was inserted, for comparing."""
+    return np.column_stack([tokens.ids, tokens.starts, tokens.ends, tokens.inserted])
+
+
+def in_one_call(tokenizer, text):
+    """The tokens with no blocks and no fast path."""
+    return encode_text(replace(tokenizer.pipeline, cuts=None, fast_path=None), text.encode())
+
+
+def assert_same_tokens(actual, expected):
+    np.testing.assert_array_equal(rows(actual), rows(expected))

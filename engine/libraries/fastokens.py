@@ -15,8 +15,8 @@ from engine.libraries.tokenizers_stages import Stage, Stages
 from engine.pipeline import FastPath
 from resources import table
 
-PAYS_FROM_BYTES = 2_000_000
-"""Loading takes about as long as the reference needs for this much text."""
+PAYS_FROM_BYTES = 3_000_000
+"""Loading takes a second or so, which a short text would never win back."""
 MISREAD = ("\u017f", "\u180e")
 """fastokens does not take ſ for the s of a contraction, and its PCRE2 takes U+180E for whitespace."""
 SPLIT_PATTERNS = ("llama3", "qwen", "qwen35", "o200k", "tekken")

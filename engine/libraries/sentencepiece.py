@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from engine import waiting
 from engine.alignment.cuts import AT_WORD_ENDS
 from engine.alignment.matching import Matcher
+from engine.alignment.rewrite import Rewrite
 from engine.alignment.tokens import Tokens
 from engine.alignment.words import by_words, separators_of
-from engine.arrays import Ids, Integers, Offsets, boundaries_of, flattened
+from engine.arrays import Flags, Ids, Offsets, boundaries_of, flattened
 from engine.errors import library_errors
 from engine.pipeline import FastPath
 from engine.vocabulary import Vocabulary
@@ -23,6 +25,7 @@ MODEL_START = re.compile(rb"\n[\x03-\x7f]\n[\x01-\x7d]", re.DOTALL)
 ALGORITHMS = {1: "Unigram", 2: "BPE", 3: "Word", 4: "Character"}
 UNKNOWN, CONTROL, USER_DEFINED, BYTE = 2, 3, 4, 6
 LETTER_BY_LETTER = {"nmt_nfkc", "nfkc", "nmt_nfkc_cf", "nfkc_cf"}
+SHARED_FROM_BYTES = 600_000
 NO_SPECIALS: Mapping[bytes, int] = {}
 
 
@@ -105,7 +108,16 @@ class SentencePieceModel:
         return by_words(self.encode, separators, frozenset({SPACE.encode(), *splitters}))
 
     def encode(self, source: bytes) -> Tokens:
-        return self.encode_parts(source, [source], NO_SPECIALS)
+        if len(source) < SHARED_FROM_BYTES:
+            return self.encode_parts(source, [source], NO_SPECIALS)
+        # A model with no cuts has one core for its ids, which leaves another for the alignment.
+        with waiting.on_every_core(self.encode_batch) as begin:
+            encoded = begin([source])
+            rewrite = self._matcher.trace(Rewrite(source), spelled := self._normalize(source))
+            ids, _ = waiting.finish(encoded)
+        lengths = self._lengths.take(ids)
+        self._measure_unknown(ids, lengths, ids == self.unknown_id, spelled, NO_SPECIALS)
+        return rewrite.carry_back(Tokens.end_to_end(ids, lengths)) if rewrite else Tokens.unaligned(ids)
 
     def encode_parts(self, source: bytes, parts: Sequence[bytes], specials: Mapping[bytes, int]) -> Tokens:
         """Encode each part of `source` by itself. A part that is one of `specials` becomes that id."""
@@ -129,9 +141,7 @@ class SentencePieceModel:
             unknown = np.insert(unknown, places, False)
         normalized = (part if part in specials else self._normalize(part) for part in parts)
         spelled = b"".join(normalized)
-        if unknown.any():
-            spelled_specials = {token_id: part for part, token_id in specials.items()}
-            self._measure_unknown(ids, lengths, np.flatnonzero(unknown), spelled, spelled_specials)
+        self._measure_unknown(ids, lengths, unknown, spelled, specials)
         return ids, lengths, spelled
 
     def encode_batch(self, texts: Sequence[bytes]) -> tuple[Ids, Offsets]:
@@ -144,9 +154,12 @@ class SentencePieceModel:
         return bytes(self.processor.normalize(text)).replace(SPACE.encode(), b" ")
 
     def _measure_unknown(
-        self, ids: Ids, lengths: Offsets, unknown: Integers, spelled: bytes, specials: Mapping[int, bytes]
+        self, ids: Ids, lengths: Offsets, is_unknown: Flags, spelled: bytes, specials: Mapping[bytes, int]
     ) -> None:
         """An unknown token takes all the text up to where the next token is spelled."""
+        if not len(unknown := np.flatnonzero(is_unknown)):
+            return
+        literals = {token_id: part for part, token_id in specials.items()}
         lengths[unknown] = 0
         taken = 0
         following_ids = np.append(ids, -1)[unknown + 1].tolist()
@@ -156,7 +169,7 @@ class SentencePieceModel:
             if following < 0:
                 end = len(spelled)
             else:
-                end = spelled.find(specials.get(following) or self.spellings[following], start + 1)
+                end = spelled.find(literals.get(following) or self.spellings[following], start + 1)
             lengths[index] = length = max(end - start, 0)
             taken += length
 
