@@ -45,6 +45,8 @@ app.exec()
 def measure() -> Iterator[Figure]:
     with TemporaryDirectory() as scratch, _display() as display:
         environment = {**os.environ, "DISPLAY": display, "QT_QPA_PLATFORM": "xcb", "TOKINSPECT_HOME": scratch}
+        # An installed program has its bytecode compiled, whatever this shell says.
+        environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch}
         large = corpus.text(100_000_000)
         texts = {"4 MB": corpus.text(4_000_000), "100 MB": large, "100 MB in one line": _one_line(large)}
         for name, text in texts.items():

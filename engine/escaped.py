@@ -4,14 +4,13 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from engine import jobs, utf8
+from engine import utf8
 from engine.errors import InspectorError
 from engine.export.escapes import json_text
 
-ESCAPED_AT_ONCE = 1 << 16
 PYTHON_STRING = re.compile(r"""[bruBRU]{0,2}(['"]).*\1""", re.DOTALL)
 BARE = re.compile(r'(\\.)|["\r\n]', re.DOTALL)
 """What must be escaped before a text without its quotes can be put between some."""
@@ -38,23 +37,15 @@ def unescape(printed: str) -> bytes:
     )
 
 
-def as_json(source: bytes) -> Iterator[bytes]:
+def as_json(parts: Iterable[bytes]) -> Iterator[bytes]:
+    """One string for a text that comes in parts, each of whole characters."""
     yield b'"'
-    yield from (json_text(part)[1:-1].encode() for part in _parts(source))
+    yield from (json_text(part.decode())[1:-1].encode() for part in parts)
     yield b'"'
 
 
-def as_python(source: bytes) -> Iterator[bytes]:
+def as_python(parts: Iterable[bytes]) -> Iterator[bytes]:
     yield b"'"
     # With a double quote in it, `repr` always takes single ones.
-    yield from (repr(part + '"')[1:-2].encode() for part in _parts(source))
+    yield from (repr(part.decode() + '"')[1:-2].encode() for part in parts)
     yield b"'"
-
-
-def _parts(source: bytes) -> Iterator[str]:
-    byte_start = 0
-    while byte_start < len(source):
-        jobs.report(byte_start, len(source))
-        byte_end = utf8.character_start(source, byte_start + ESCAPED_AT_ONCE)
-        yield source[byte_start:byte_end].decode()
-        byte_start = byte_end

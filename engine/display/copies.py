@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from engine import escaped, utf8
+from engine import escaped, jobs, utf8
 from engine.arrays import Ids
 from engine.encoding import Encoding
 from engine.export.arrays import json_list
@@ -15,6 +15,7 @@ from engine.export.tables import enclosed
 from engine.vocabulary import Vocabulary
 
 PIECES_AT_ONCE = 1 << 15
+BYTES_AT_ONCE = 1 << 17
 
 
 class Form(Enum):
@@ -32,28 +33,25 @@ def copied(encoding: Encoding, tokens: range, source_bytes: range, form: Form) -
             return json_list(ids)
         case Form.PIECES:
             return enclosed(b"[", _pieces(encoding.vocabulary, ids), b", ", b"]")
-    text = _text(encoding, ids, source_bytes)
-    return (
-        [text]
-        if form is Form.TEXT
-        else escaped.as_json(text)
-        if form is Form.JSON
-        else escaped.as_python(text)
-    )
-
-
-def _text(encoding: Encoding, ids: Ids, source_bytes: range) -> bytes:
-    """The whole characters that the selection has a part in. Tokens with no source give their own text."""
-    source, byte_end = encoding.source, source_bytes.stop
+    source = encoding.source
     if not source_bytes:
-        return (
-            encoding.vocabulary.spell(ids[encoding.vocabulary.holds(ids)])
-            .decode(errors="backslashreplace")
-            .encode()
-        )
-    while byte_end < len(source) and utf8.is_continuation(source[byte_end]):
-        byte_end += 1
-    return source[utf8.character_start(source, source_bytes.start) : byte_end]
+        # Inserted tokens have no source, so they give their own text.
+        source = encoding.vocabulary.spell(ids[encoding.vocabulary.holds(ids)])
+        source = source.decode(errors="backslashreplace").encode()
+    parts = _whole_characters(source, source_bytes or range(len(source)))
+    return {Form.JSON: escaped.as_json, Form.PYTHON: escaped.as_python}.get(form, iter)(parts)
+
+
+def _whole_characters(source: bytes, stretch: range) -> Iterator[bytes]:
+    """All that the stretch has a part in, a few at a time."""
+    byte_start, byte_stop = utf8.character_start(source, stretch.start), stretch.stop
+    while byte_stop < len(source) and utf8.is_continuation(source[byte_stop]):
+        byte_stop += 1
+    while byte_start < byte_stop:
+        jobs.report(byte_start - stretch.start, len(stretch))
+        byte_end = min(byte_stop, utf8.character_start(source, byte_start + BYTES_AT_ONCE))
+        yield source[byte_start:byte_end]
+        byte_start = byte_end
 
 
 def _pieces(vocabulary: Vocabulary, ids: Ids) -> Iterator[bytes]:

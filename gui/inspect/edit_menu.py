@@ -11,7 +11,7 @@ from engine import InspectorError
 from engine.inputs import Text
 from gui.actions import Action, Menu
 from gui.state import State
-from gui.widgets.clipboard import text_data
+from gui.widgets.clipboard import packed, text_data
 from gui.widgets.editor import TrueTextEdit
 
 Keys = QKeySequence.StandardKey
@@ -98,10 +98,7 @@ def _copy(state: State, form: str) -> None:
     def work() -> QByteArray:
         from engine.display.copies import Form, copied
 
-        text = QByteArray()
-        for chunk in copied(encoding, tokens, stretch, Form[form]):
-            text.append(chunk)
-        return text
+        return packed(list(copied(encoding, tokens, stretch, Form[form])))
 
     state.workers.run(
         "copy", work, lambda text: QApplication.clipboard().setMimeData(text_data(text)), label="Copying"

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, QSettings, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QMenu, QSplitter, QVBoxLayout, QWidget
 
-from engine.batch import is_batch_by_default
+from engine import Tokenizer
 from engine.inputs import Text
 from gui import registry
 from gui.actions import Action, Menu
@@ -220,11 +220,7 @@ class InspectTab(Tab):
             state.select(encoding.tokens_in(marked.start, marked.stop), source_bytes=marked)
         if not (state.workers.busy("load") or state.workers.busy("options")):
             was_opened, self._awaited, self._opened_path = self._opened_path, None, None
-            if (
-                was_opened
-                and BATCH in self.panels.titles
-                and is_batch_by_default(state.tokenizer, state.text.source)
-            ):
+            if was_opened and BATCH in self.panels.titles and _is_batch(state.tokenizer, state.text):
                 self.panels.bring_forward(BATCH)
 
     def _follow_editor(self) -> None:
@@ -234,3 +230,9 @@ class InspectTab(Tab):
         elif self._text_panel.was_typed and (encoding := self.state.encoding) and encoding.aligned:
             self.view.reveal_byte(self.editor.caret)
             self.table.reveal(min(encoding.tokens_in(self.editor.caret, 0).start, len(encoding) - 1))
+
+
+def _is_batch(tokenizer: Tokenizer, text: Text) -> bool:
+    from engine.batch import is_batch_by_default
+
+    return not text.truncated and is_batch_by_default(tokenizer, text.source)
