@@ -1,7 +1,7 @@
 """An encoding in each of its export formats."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import partial
 
 import numpy as np
 
@@ -12,11 +12,12 @@ from engine.encoding import Encoding, Layer
 from engine.export import arrays
 from engine.export.formats import Chunks, Format, slices
 from engine.export.page import html_page
-from engine.export.tables import Column, export_columns
+from engine.export.tables import Cell, Column, Derived, export_columns
 from engine.export.terminal import coloured_tokens
+from engine.vocabulary import Vocabulary
 
 ENCODING_FORMATS = tuple(map(Format, ["color", "ids", "json", "jsonl", "csv", "tsv", "html", "npy", "pt"]))
-TOKEN_FIELDS = ("index", "id", "piece", "text", "bytes", "kind", "inserted")
+TOKEN_FIELDS = ("id", "piece", "text", "bytes", "kind", "inserted")
 SPAN_FIELDS = ("byte_start", "byte_end", "char_start", "char_end")
 POSITION_FIELDS = ("position_time", "position_row", "position_column")
 LAYER_NAMES: dict[str, str] = {
@@ -70,16 +71,22 @@ def _token_table(encoding: Encoding, format: Format) -> Chunks:
     layers = exported_layers(encoding)
     if (positions := layers.pop(LAYER_NAMES[Layer.POSITION], None)) is not None:
         layers.update(zip(POSITION_FIELDS, positions.T, strict=True))
-    return export_columns(format, [*TOKEN_FIELDS, *SPAN_FIELDS, *layers], _blocks(encoding, layers))
+    token_fields = Derived(TOKEN_FIELDS, partial(_token_cells, encoding.vocabulary))
+    return export_columns(format, ["index", token_fields, *SPAN_FIELDS, *layers], _blocks(encoding, layers))
+
+
+def _token_cells(vocabulary: Vocabulary, key: tuple[int, bytes, bool]) -> tuple[Cell, ...]:
+    token_id, covered, inserted = key
+    token = vocabulary.get(token_id)
+    return token_id, token.piece, covered.decode(errors="backslashreplace"), token.bytes, token.kind, inserted
 
 
 def _blocks(encoding: Encoding, layers: dict[str, Integers]) -> Iterator[list[Column]]:
-    source, token = encoding.source, cache(encoding.vocabulary.get)
+    source = encoding.source
     bytes_passed = characters_passed = 0
     for some in slices(len(encoding)):
         starts, ends = encoding.starts[some], encoding.ends[some]
-        tokens = list(map(token, encoding.ids[some].tolist()))
-        spans = zip(starts.tolist(), ends.tolist(), strict=True)
+        covered = [source[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
         # The byte after the last token tells whether a character goes on there.
         begins = utf8.begins_character(source[bytes_passed : int(ends[-1]) + 1] + b" ")
@@ -91,12 +98,7 @@ def _blocks(encoding: Encoding, layers: dict[str, Integers]) -> Iterator[list[Co
 
         yield [
             np.arange(some.start, some.stop),
-            encoding.ids[some],
-            [token.piece for token in tokens],
-            [source[start:end].decode(errors="backslashreplace") for start, end in spans],
-            [token.bytes for token in tokens],
-            [token.kind for token in tokens],
-            encoding.inserted[some].tolist(),
+            zip(encoding.ids[some].tolist(), covered, encoding.inserted[some].tolist(), strict=True),
             starts,
             ends,
             char_starts,

@@ -2,9 +2,11 @@
 
 import codecs
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +17,28 @@ from engine.export.formats import ROWS_AT_ONCE, Chunks, Format
 
 Cell = str | bytes | int | float | bool | None
 """Bytes are written in hexadecimal."""
-Column = Integers | Iterable[Cell]
+Column = Integers | Iterable[Hashable]
+"""Cells, or the keys of a `Derived`."""
 
 TABLE_FORMATS = (Format.CSV, Format.TSV, Format.JSON, Format.JSONL)
 SEPARATORS = {Format.CSV: ",", Format.TSV: "\t"}
 REMEMBERED_CELLS = 1 << 16
+
+
+@dataclass(frozen=True)
+class Derived:
+    """Adjacent columns that all follow from one key. A block holds one column of keys for them."""
+
+    names: Sequence[str]
+    cells_of: Callable[[Any], Sequence[Cell]]
+
+
+@dataclass(frozen=True)
+class _Syntax:
+    cell: Callable[[Cell], bytes]
+    label: Callable[[str], bytes]
+    """What stands before a cell of the column with that name."""
+    separator: bytes
 
 
 def export_rows(format: Format, names: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Chunks:
@@ -29,20 +48,23 @@ def export_rows(format: Format, names: Sequence[str], rows: Iterable[Sequence[Ce
     return export_columns(format, names, blocks)
 
 
-def export_columns(format: Format, names: Sequence[str], blocks: Iterable[Sequence[Column]]) -> Chunks:
+def export_columns(
+    format: Format, heads: Sequence[str | Derived], blocks: Iterable[Sequence[Column]]
+) -> Chunks:
     """Like `export_rows`, and faster for a long table: each block holds some rows, column by column."""
     if separator := SEPARATORS.get(format):
-        spell = partial(_spreadsheet_cell, separator)
-        row = separator.encode().join([b"%b"] * len(names)) + b"\r\n"
+        syntax = _Syntax(partial(_spreadsheet_cell, separator), lambda _: b"", separator.encode())
+        names = (name for head in heads for name in _names(head))
         # Without the byte-order mark, Excel reads the file in the system's code page.
-        yield codecs.BOM_UTF8 + row % tuple(map(spell, names))
-        yield from map(b"".join, _lines(blocks, row, spell))
+        yield codecs.BOM_UTF8 + syntax.separator.join(map(syntax.cell, names)) + b"\r\n"
+        yield from map(b"".join, _lines(heads, blocks, syntax, b"", b"\r\n"))
         return
-    row = b"{%b}" % b", ".join(_json_cell(name).replace(b"%", b"%%") + b": %b" for name in names)
+    syntax = _Syntax(_json_cell, lambda name: _json_cell(name) + b": ", b", ")
     if format is Format.JSONL:
-        yield from map(b"".join, _lines(blocks, row + b"\n", _json_cell))
+        yield from map(b"".join, _lines(heads, blocks, syntax, b"{", b"}\n"))
     else:
-        yield from enclosed(b"[\n", map(b",\n".join, _lines(blocks, row, _json_cell)), b",\n", b"\n]\n")
+        objects = map(b",\n".join, _lines(heads, blocks, syntax, b"{", b"}"))
+        yield from enclosed(b"[\n", objects, b",\n", b"\n]\n")
 
 
 def enclosed(opening: bytes, parts: Iterable[bytes], separator: bytes, closing: bytes) -> Chunks:
@@ -55,18 +77,38 @@ def enclosed(opening: bytes, parts: Iterable[bytes], separator: bytes, closing: 
     yield closing
 
 
+def _names(head: str | Derived) -> Sequence[str]:
+    return head.names if isinstance(head, Derived) else [head]
+
+
 def _lines(
-    blocks: Iterable[Sequence[Column]], row: bytes, spell: Callable[[Cell], bytes]
+    heads: Sequence[str | Derived],
+    blocks: Iterable[Sequence[Column]],
+    syntax: _Syntax,
+    opening: bytes,
+    closing: bytes,
 ) -> Iterator[Iterable[bytes]]:
     # A text repeats its tokens, so most cells have been spelled before.
-    remembered = lru_cache(REMEMBERED_CELLS, typed=True)(spell)
+    spellers = [lru_cache(REMEMBERED_CELLS, typed=True)(_speller(head, syntax)) for head in heads]
     for block in blocks:
         jobs.checkpoint()
-        columns = (
-            map(b"%d".__mod__, column.tolist()) if isinstance(column, np.ndarray) else map(remembered, column)
-            for column in block
-        )
+        slots, columns = [], list[Iterable[object]]()
+        for head, spell, column in zip(heads, spellers, block, strict=True):
+            if isinstance(head, str) and isinstance(column, np.ndarray):
+                slots.append(syntax.label(head).replace(b"%", b"%%") + b"%d")
+                columns.append(column.tolist())
+            else:
+                slots.append(b"%b")
+                columns.append(map(spell, column))
+        row = opening + syntax.separator.join(slots) + closing
         yield map(row.__mod__, zip(*columns, strict=True))
+
+
+def _speller(head: str | Derived, syntax: _Syntax) -> Callable[[Any], bytes]:
+    labels = [syntax.label(name) for name in _names(head)]
+    if isinstance(head, str):
+        return lambda cell: labels[0] + syntax.cell(cell)
+    return lambda key: syntax.separator.join(map(bytes.__add__, labels, map(syntax.cell, head.cells_of(key))))
 
 
 def _spreadsheet_cell(separator: str, cell: Cell) -> bytes:

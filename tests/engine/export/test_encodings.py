@@ -83,6 +83,12 @@ def test_without_torch_pt_says_how_to_get_it(layered, monkeypatch):
         exported(layered, Format.PT)
 
 
+def test_a_page_that_no_browser_would_open_is_refused_before_its_first_byte(mistral, monkeypatch):
+    monkeypatch.setattr("engine.export.page.MAX_PAGE_TOKENS", 2)
+    with pytest.raises(InspectorError, match="too large for a browser"):
+        next(export_encoding(mistral.encode("a b c"), Format.HTML))
+
+
 def test_the_page_shows_markup_as_text(mistral):
     tags, texts, parser = set(), [], HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.update([tag, *dict(attributes)])
