@@ -26,6 +26,7 @@ class Format(StrEnum):
     TSV = "tsv", "TSV", ".tsv"
     MAP = "map", "Map of pieces to ids", ".json"
     HTML = "html", "Web page", ".html"
+    MARKDOWN = "markdown", "Markdown", ".md"
     NPY = "npy", "NumPy array", ".npy"
     NPZ = "npz", "NumPy arrays", ".npz"
     PT = "pt", "PyTorch tensors", ".pt"
