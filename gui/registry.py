@@ -25,5 +25,6 @@ in a worker, about each opened file that is no tokenizer. A file that none claim
 
 DETAIL_SECTIONS: dict[str, str] = {
     "Characters": "gui.inspect.characters:CharacterSection",
+    "Why this split?": "gui.explain.section:SplitSection",
 }
 """Each `DetailSection` class by its title, in order."""
