@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from engine.corpus.columns import Row, Table
 from engine.corpus.report import Report
-from engine.corpus.tables import PERCENTILES
+from engine.corpus.tables import LOSSY_SHARE, PERCENTILES
 from engine.corpus.tally import Tally
 
 Floats = NDArray[np.float64]
 MAX_GROUPS = 48
-BINS = 60
+BINS = 48
+ROUND_NUMBERS = [digit * 10**power for power in range(13) for digit in (1, 2, 5)]
 LOGARITHMIC_FROM = 8
 """If the longest record is this many times the median, a linear scale would crowd the others together."""
 LEAST_GAP = 0.04
@@ -27,8 +28,10 @@ class Bars:
     """Of the tokenizers."""
     names: Sequence[str]
     values: Floats
-    """A row for each tokenizer, and a column for each name. So too `spelled`."""
+    """A row for each tokenizer, and a column for each name. So too the next two."""
     spelled: Sequence[Sequence[str]]
+    is_lossy: NDArray[np.bool_]
+    """Where so many tokens are unknown that a low cost misleads."""
 
     def describe(self, place: float) -> str:
         if not 0 <= (group := round(place)) < len(self.names):
@@ -48,6 +51,8 @@ class Histogram:
     places: Floats
     records: NDArray[np.int64]
     """A row for each tokenizer."""
+    marked: int
+    """The row that the percentiles are of."""
     ticks: Sequence[tuple[float, str]]
     percentiles: Sequence[tuple[str, float]]
     context: float | None
@@ -66,9 +71,13 @@ def bars(report: Report, table: Table, rows: Iterable[Row], key: str) -> Bars:
     """One column of a table of costs, grouped by the table's first column. The highest group comes first."""
     index = table.index_of(key)
     groups: dict[str, dict[Tally | None, float]] = {}
+    lossy = set()
+    unknown = table.index_of("unknown_share")
     for row in rows:
         if isinstance(value := row.cells[index], int | float):
             groups.setdefault(str(row.cells[0]), {})[row.tally] = value
+        if float(row.cells[unknown] or 0) > LOSSY_SHARE:
+            lossy.add((row.cells[0], row.tally))
     names = sorted(groups, key=lambda name: -max(groups[name].values()))[:MAX_GROUPS]
     cells = [[groups[name].get(tally) for name in names] for tally in report.tallies]
     title = f"{table.columns[index].title} by {table.columns[0].title.lower()}"
@@ -78,6 +87,7 @@ def bars(report: Report, table: Table, rows: Iterable[Row], key: str) -> Bars:
         [table.columns[0].spell(name) for name in names],
         np.nan_to_num(np.array(cells, np.float64)),
         [list(map(table.columns[index].spell, row)) for row in cells],
+        np.array([[(name, tally) in lossy for name in names] for tally in report.tallies], np.bool_),
     )
 
 
@@ -86,27 +96,27 @@ def histogram(report: Report, marked: Tally, context: int) -> Histogram:
     distributions = [tally.lengths.distribution for tally in report.tallies]
     every = np.concatenate([lengths for lengths, _ in distributions])
     longest = int(every.max(initial=1))
-    is_logarithmic = longest > max(BINS, LOGARITHMIC_FROM * (marked.lengths.percentile(50) or 0))
+    median = marked.lengths.percentile(50) or 0
+    is_logarithmic = longest > max(BINS, LOGARITHMIC_FROM * median)
+    # Without a shift, the few shortest lengths would take up half of a logarithmic axis.
+    shift = 2 + median / 4
+
+    def place_of(length: float) -> float:
+        return float(np.log(length + shift)) if is_logarithmic else length
+
+    below = int(every.min(initial=longest)) - 1
     if is_logarithmic:
-        least = int(every.min())
-        spread = np.geomspace(max(1, least - 1), longest, BINS).round().astype(np.int64)
-        edges = np.unique([least - 1, *spread])
-        round_lengths = [digit * 10**power for power in range(12) for digit in (1, 2, 5)]
+        edges = np.unique(
+            (np.geomspace(below + shift, longest + shift, BINS) - shift).round().astype(np.int64)
+        )
+        round_lengths = ROUND_NUMBERS
     else:
         width = -(-longest // BINS)
-        edges = np.arange(-width * (0 in every), longest + width, width)
-        step = next(
-            digit * 10**power
-            for power in range(12)
-            for digit in (1, 2, 5)
-            if digit * 10**power * 10 > longest
+        edges = np.arange(-width * (below < 0), longest + width, width)
+        round_lengths = list(
+            range(0, longest + 1, next(step for step in ROUND_NUMBERS if 10 * step > longest))
         )
-        round_lengths = list(range(0, longest + 1, step))
-
-    def place_of(length: int) -> float:
-        return float(np.log(length + 2.0)) if is_logarithmic else length
-
-    places = np.array([place_of(edge) + 0.5 * (not is_logarithmic) for edge in edges.tolist()])
+    places = np.array([place_of(edge + 0.5) for edge in edges.tolist()])
     gap = LEAST_GAP * (places[-1] - places[0])
     found = ((f"p{percent}", marked.lengths.percentile(percent)) for percent in PERCENTILES)
     ticks = [(f"{n:,}", place_of(n)) for n in round_lengths if places[0] <= place_of(n) <= places[-1]]
@@ -122,9 +132,10 @@ def histogram(report: Report, marked: Tally, context: int) -> Histogram:
             ],
             np.int64,
         ),
+        report.tallies.index(marked),
         [(place, name) for name, place in _apart(ticks, 1.8 * gap)],
         _apart([(name, place_of(length)) for name, length in found if length is not None], gap),
-        place_of(context) if context < longest else None,
+        place_of(context + 0.5) if context < longest else None,
     )
 
 

@@ -6,15 +6,12 @@ from collections.abc import Iterable
 from engine.corpus.columns import Row, Table
 from engine.corpus.losses import Fate
 from engine.corpus.report import Report
-from engine.corpus.tables import TOKENS, vocabulary_in_use
+from engine.corpus.tables import LOSSY_SHARE, TOKENS, vocabulary_in_use
 from engine.corpus.tally import Tally
 
 
 def cheapest(table: Table, rows: Iterable[Row]) -> str:
-    """Which tokenizer needs the fewest tokens for these rows of a table of costs.
-
-    Unknown tokens are cheap and say nothing, so a tokenizer with over 1% of them does not win.
-    """
+    """Which tokenizer needs the fewest tokens for these rows of a table of costs, and reads all of them."""
     tokens: Counter[Tally] = Counter()
     unknown: Counter[Tally] = Counter()
     sizes: Counter[Tally] = Counter()
@@ -25,7 +22,7 @@ def cheapest(table: Table, rows: Iterable[Row]) -> str:
             tokens[row.tally] += round(row_tokens)
             unknown[row.tally] += round(share * row_tokens)
             sizes[row.tally] += round(size)
-    fit = [t for t in tokens if 100 * unknown[t] <= tokens[t] and sizes[t] == max(sizes.values())]
+    fit = [t for t in tokens if unknown[t] <= LOSSY_SHARE * tokens[t] and sizes[t] == max(sizes.values())]
     if len(tokens) < 2 or not fit:
         return ""
     best = min(fit, key=tokens.__getitem__)

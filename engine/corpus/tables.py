@@ -17,6 +17,8 @@ from engine.vocabulary import Kind
 COMMONEST_TOKENS = 1000
 PERCENTILES = (50, 90, 95, 99)
 DEFAULT_CONTEXT = 2048
+LOSSY_SHARE = 0.01
+"""Unknown tokens are cheap and say nothing. Past this share of them, a low cost is no merit."""
 
 
 FILE = Column("file", "File", Style.NAME)

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPa
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QToolTip, QVBoxLayout
 
 from engine.corpus.plots import Bars, Histogram
+from engine.corpus.tables import LOSSY_SHARE
 from gui.corpus.roster import series_colour
 from gui.theme import caption_font, faded, theme_of
 from gui.widgets import plain
@@ -19,7 +20,7 @@ SLANT_DEGREES = 40
 LONGEST_NAME_PIXELS = 110
 LABELLED_BARS = 16
 PICTURE_SCALE = 2
-KEY = '<span style="white-space: pre"><span style="color: {}">■</span> {}</span>'
+KEY = '<span style="color: {}">{}</span>&nbsp;{}'
 
 
 class Chart(QFrame):
@@ -30,10 +31,10 @@ class Chart(QFrame):
 
     def __init__(self, name: str) -> None:
         super().__init__(accessibleName=name, autoFillBackground=True)
+        self.shown: Bars | Histogram | None = None
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setMinimumHeight(170)
-        self.shown: Bars | Histogram | None = None
         self.caption = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         self._bottom, self._left = _Axis("bottom"), _Axis("left")
@@ -53,11 +54,12 @@ class Chart(QFrame):
     def show_plot(self, shown: Bars | Histogram) -> None:
         self.shown = shown
         colours = [series_colour(self.palette(), index) for index in range(len(shown.labels))]
-        keys = (
-            KEY.format(colour.name(), html.escape(label))
-            for colour, label in zip(colours, shown.labels, strict=True)
-        )
-        self.caption.setText(" &emsp;".join([f"<b>{html.escape(shown.title)}</b>", *keys]))
+        pairs = zip(colours, shown.labels, strict=True)
+        keys = [KEY.format(colour.name(), "■", _unbroken(label)) for colour, label in pairs]
+        if isinstance(shown, Bars) and shown.is_lossy.any():
+            faint = theme_of(self.palette()).faint
+            keys.append(KEY.format(faint.name(), "□", _unbroken(f"over {LOSSY_SHARE:.0%} unknown tokens")))
+        self.caption.setText("&nbsp;&nbsp;&nbsp; ".join([f"<b>{html.escape(shown.title)}</b>", *keys]))
         self.setAccessibleDescription(f"{shown.title}. The table below has the same figures.")
         self.plot.clear()
         self.plot.setBackground(self.palette().base().color())
@@ -98,7 +100,11 @@ class Chart(QFrame):
         width, groups = 0.8 / len(colours), np.arange(len(bars.names))
         for series, (heights, colour) in enumerate(zip(bars.values, colours, strict=True)):
             places = groups - 0.4 + width * (series + 0.5)
-            self._add_bars(colour, x=places, height=heights, width=width)
+            fills = [faded(colour, 0.12) if lossy else colour for lossy in bars.is_lossy[series]]
+            if fills:
+                self.plot.addItem(
+                    pg.BarGraphItem(x=places, height=heights, width=0.9 * width, brushes=fills, pen=colour)
+                )
             if bars.values.size <= LABELLED_BARS:
                 for place, height, spelled in zip(places, heights, bars.spelled[series], strict=True):
                     self._add_text(spelled, self.palette().text().color(), place, height, (0.5, 1))
@@ -109,31 +115,24 @@ class Chart(QFrame):
 
     def _draw_histogram(self, histogram: Histogram, colours: Sequence[QColor]) -> None:
         edges, top = histogram.places, histogram.records.max(initial=0)
-        for records, colour in zip(histogram.records, colours, strict=True):
-            self.plot.plot(
-                edges,
-                records,
-                stepMode="center",
-                fillLevel=0,
-                fillOutline=True,
-                brush=faded(colour, 0.22),
-                pen=pg.mkPen(colour, width=1.5),
-            )
+        for series, (records, colour) in enumerate(zip(histogram.records, colours, strict=True)):
+            if series == histogram.marked:
+                look = {"pen": pg.mkPen(colour, width=2), "fillLevel": 0, "brush": faded(colour, 0.4)}
+            else:
+                look = {"pen": faded(colour, 0.75)}
+            self.plot.plot(edges, records, stepMode="center", **look)
         theme = theme_of(self.palette())
         for name, place in histogram.percentiles:
             self._add_mark(name, place, theme.faint, Qt.PenStyle.DotLine, 0.86)
         if histogram.context is not None:
-            right = edges[-1] + (edges[-1] - edges[0])
-            self._add_bars(faded(theme.warning, 0.1), x0=[histogram.context], x1=[right], height=2 * top)
+            shade = {"brush": faded(theme.warning, 0.1), "pen": pg.mkPen(None), "movable": False}
+            self.plot.addItem(pg.LinearRegionItem((histogram.context, edges[-1]), **shade))
             self._add_mark("cut", histogram.context, theme.warning, Qt.PenStyle.DashLine, 0.96)
         self._bottom.setTicks([histogram.ticks])
         self._frame((edges[0], edges[-1]), top)
 
     def _frame(self, across: tuple[float, float], top: float) -> None:
         self.plot.setRange(xRange=across, yRange=(0, 1.2 * top or 1), padding=0)
-
-    def _add_bars(self, colour: QColor, **geometry: object) -> None:
-        self.plot.addItem(pg.BarGraphItem(brush=colour, pen=pg.mkPen(None), **geometry))
 
     def _add_text(self, text: str, colour: QColor, x: float, y: float, anchor: tuple[float, float]) -> None:
         item = pg.TextItem(text, colour, anchor=anchor)
@@ -146,6 +145,11 @@ class Chart(QFrame):
         self.plot.addItem(
             pg.InfiniteLine(place, pen=pg.mkPen(colour, style=line), label=name, labelOpts=label)
         )
+
+
+def _unbroken(text: str) -> str:
+    """As HTML that is never wrapped."""
+    return html.escape(text).replace(" ", "&nbsp;").replace("-", "-\u2060").replace("/", "/\u2060")
 
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]

@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSpinBox, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
 
 from engine.corpus import Report, plots, remarks, tables
 from engine.corpus.columns import Row, Table
@@ -62,16 +71,19 @@ class Page(QWidget):
     def _fill(self, counted: Counted, tally: Tally) -> None:
         raise NotImplementedError
 
-    def _chart_in(self, splitter: QSplitter, name: str) -> "Chart":
+    def _chart_in(self, splitter: QSplitter, name: str, parts: tuple[int, int]) -> "Chart":
         from gui.corpus.charts import Chart
 
         self.chart = Chart(name)
         splitter.insertWidget(0, self.chart)
-        splitter.setSizes([1100, 900])
+        splitter.setSizes([shares * 100 for shares in parts])
         return self.chart
 
 
 class CostPage(Page):
+    narrowed = Signal(object)
+    """Carries the paths of the files that fit the filter, to count those alone."""
+
     is_for_one_tokenizer = False
 
     def __init__(self) -> None:
@@ -81,14 +93,18 @@ class CostPage(Page):
         self.search = QLineEdit(placeholderText="Filter by file or language: Tamil", clearButtonEnabled=True)
         self.search.setAccessibleName("Filter")
         self.verdict = plain.ElidedLabel()
+        self.narrow_button = QPushButton("Count Onl&y These", clicked=self._narrow)
+        self.narrow_button.setToolTip("Leave out the other files, so that every page is about these.")
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._splitter.addWidget(self.view)
         self.column.addLayout(row := _row({"&Show": self.measure, "&by": self.grouping}))
         self.search.setMinimumWidth(240)
         row.addWidget(self.search)
         row.addWidget(self.verdict, 1)
+        row.addWidget(self.narrow_button)
         self.column.addWidget(self._splitter, 1)
-        self.setTabOrder(self.search, self.view)
+        self.setTabOrder(self.search, self.narrow_button)
+        self.setTabOrder(self.narrow_button, self.view)
         for signal in (
             self.grouping.currentIndexChanged,
             self.measure.currentIndexChanged,
@@ -105,11 +121,19 @@ class CostPage(Page):
 
         self.view.placeholder = "Nothing fits the filter." if table.rows else "Nothing could be counted."
         self.view.show_table(table, fits)
+        is_narrower = 0 < len(self.view.rows.rows) < len(table.rows)
+        self.narrow_button.setVisible(is_narrower and table.rows[0].lead is not None)
         if not (chart := self.chart):
-            chart = self._chart_in(self._splitter, "Chart of the cost")
+            chart = self._chart_in(self._splitter, "Chart of the cost", (11, 9))
             chart.picked.connect(self._select)
         chart.show_plot(plots.bars(counted.report, table, self.view.rows.rows, self.measure.currentData()))
         self.verdict.setText(remarks.cheapest(table, self.view.rows.rows))
+
+    def _narrow(self) -> None:
+        assert self._shown
+        files = self._shown[0].report.files
+        self.narrowed.emit([files[row.lead.place.file].path for row in self.view.rows.rows if row.lead])
+        self.search.clear()
 
     def _select(self, name: str) -> None:
         spell = self.view.rows.table.columns[0].spell
@@ -120,7 +144,7 @@ class CostPage(Page):
 
 class LengthsPage(Page):
     def __init__(self) -> None:
-        self.percentiles = ReportView("Percentiles")
+        self.percentiles = ReportView("Percentiles", fits_rows=True)
         self.cut = ReportView("Records that are cut", opens_on_click=True)
         super().__init__([self.percentiles, self.cut])
         self.context = QSpinBox(
@@ -153,10 +177,9 @@ class LengthsPage(Page):
             with QSignalBlocker(self.context):
                 self.context.setValue(context)
         self.percentiles.show_table(tables.lengths(report, context), hidden=[tables.CONTEXT])
-        self.percentiles.fit_rows()
         self.cut.placeholder = f"Every record fits in {context:,} tokens."
         self.cut.show_table(tables.cut_records(report, context), _of(tally), [tables.TOKENIZER])
-        chart = self.chart or self._chart_in(self._splitter, "Histogram of the record lengths")
+        chart = self.chart or self._chart_in(self._splitter, "Histogram of the record lengths", (14, 7))
         chart.show_plot(plots.histogram(report, tally, context))
         records, listed = tally.lengths.cut_by(context)[0], len(self.cut.rows.rows)
         more = f" The longest {listed:,} are listed." if listed < records else ""

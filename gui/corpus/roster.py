@@ -5,7 +5,7 @@ from functools import partial
 from itertools import count, pairwise
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
 
@@ -42,10 +42,15 @@ class Roster(QWidget):
         """The one that the toolbar's next tokenizer replaces."""
         self._totals: Sequence[int] = ()
         self.chips: list[Chip] = []
-        self.add_button = QPushButton("Add &Tokenizer…", clicked=self.pick)
+        self.add_button = QPushButton("Add T&okenizer…", clicked=self.pick)
         self.keep_button = QPushButton("&Keep", clicked=self._keep)
         self.keep_button.setToolTip("Keep the toolbar's tokenizer here as it is, to compare another with it.")
-        self._flow = FlowLayout(self)
+        self._flow = FlowLayout(strip := QWidget())
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(strip, 1)
+        for button in self.keep_button, self.add_button:
+            row.addWidget(button, alignment=Qt.AlignmentFlag.AlignTop)
         state.tokenizer_changed.connect(self._follow_toolbar)
         self._follow_toolbar()
 
@@ -114,9 +119,8 @@ class Roster(QWidget):
         self.changed.emit()
 
     def _rebuild(self) -> None:
-        while self._flow.takeAt(0):
-            pass
         for chip in self.chips:
+            self._flow.removeWidget(chip)
             chip.hide()
             chip.deleteLater()
         self.chips = []
@@ -125,10 +129,12 @@ class Roster(QWidget):
             self.chips.append(chip := Chip(label, series_colour(self.palette(), index), total))
             chip.remove_button.setVisible(len(self.tokenizers) > 1)
             chip.remove_button.clicked.connect(partial(self._remove, self.tokenizers[index]))
-        for widget in (*self.chips, self.add_button, self.keep_button):
-            self._flow.addWidget(widget)
-            widget.show()
-        for pair in pairwise((self.keep_button, *(chip.remove_button for chip in self.chips))):
+            self._flow.addWidget(chip)
+            chip.show()
+        self._flow.invalidate()
+        for pair in pairwise(
+            (self.keep_button, self.add_button, *(chip.remove_button for chip in self.chips))
+        ):
             self.setTabOrder(*pair)
         has_room = len(self.tokenizers) < MAX_TOKENIZERS
         self.add_button.setEnabled(has_room)

@@ -63,17 +63,19 @@ class Setup(QWidget):
     def ask_for_folder(self) -> None:
         ask_for_folder(self, self.add_paths)
 
-    def add_paths(self, paths: Sequence[Path]) -> None:
-        self.paths = list(dict.fromkeys([*self.paths, *paths]))
+    def set_paths(self, paths: Sequence[Path]) -> None:
+        self.paths = list(dict.fromkeys(paths))
         self._show_paths()
         self.changed.emit()
 
+    def add_paths(self, paths: Sequence[Path]) -> None:
+        self.set_paths([*self.paths, *paths])
+
     def replace_paths(self, paths: Sequence[Path]) -> None:
         """What was chosen for the files before would misread these."""
-        self.paths = []
         self._offer_fields([], "")
         self.charset.setCurrentIndex(0)
-        self.add_paths(paths)
+        self.set_paths(paths)
 
     def show_report(self, report: Report) -> None:
         files, size = len(report.files), self.locale().formattedDataSize(sum(f.size for f in report.files), 1)

@@ -58,6 +58,7 @@ class CorpusTab(Tab):
         self.placard.folder_button.clicked.connect(self.setup.ask_for_folder)
         self.placard.again_button.clicked.connect(self.count)
         self.placard.cancel_button.clicked.connect(lambda: state.workers.cancel(COUNT))
+        self.results.cost.narrowed.connect(self.setup.set_paths)
         self.results.opened.connect(self._find_example)
         state.tokenizer_changed.connect(self._inspect_awaited)
         state.workers.changed.connect(self._show_progress)
@@ -142,7 +143,7 @@ class CorpusTab(Tab):
         messages = [Message(note) for note in report.notes[:MAX_NOTES]]
         if report.problems.count and not report.is_empty:
             show = partial(self.results.setCurrentWidget, self.results.lists["problems"])
-            text = f"Not all could be read, and the rest is counted. {report.problems.listed[0]}"
+            text = f"Something was left out, and the rest is counted. {report.problems.listed[0]}"
             messages.insert(0, Message(text, Severity.WARNING, {"List the problems": show}))
         self.banner.show_messages(messages)
 

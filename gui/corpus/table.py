@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from engine.corpus.columns import Column, Row, Table
@@ -82,9 +82,11 @@ class ReportView(QTableView):
     opened = Signal(object)
     """Carries the `Row` whose example the user wants to see."""
 
-    def __init__(self, name: str, *, opens_on_click: bool = False) -> None:
-        super().__init__(accessibleName=name, alternatingRowColors=True, wordWrap=False, showGrid=False)
+    def __init__(self, name: str, *, opens_on_click: bool = False, fits_rows: bool = False) -> None:
+        super().__init__(accessibleName=name, alternatingRowColors=True, wordWrap=False)
         self.placeholder = ""
+        self._widths: dict[int, int] = {}
+        self._fits_rows = fits_rows
         self.rows = ReportModel(self)
         self.setModel(self.rows)
         self.setTabKeyNavigation(False)
@@ -116,19 +118,13 @@ class ReportView(QTableView):
         if table.columns != self.rows.table.columns:
             header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.rows.show_table(table, keep)
-        header.setStretchLastSection(bool(table.columns) and not table.columns[-1].is_numeric)
+        self._widths = {}
         for section, column in enumerate(table.columns):
             header.setSectionHidden(section, column in hidden)
-            wanted = max(self.sizeHintForColumn(section) + 16, header.sectionSizeHint(section))
-            header.resizeSection(section, min(WIDEST_COLUMN, wanted))
-
-    def fit_rows(self) -> None:
-        """Be as high as all the rows."""
-        header, bar = self.horizontalHeader(), self.horizontalScrollBar()
-        chrome = header.sizeHint().height() + 2 * self.frameWidth()
-        if header.length() > self.width():
-            chrome += bar.sizeHint().height()
-        self.setFixedHeight(self.verticalHeader().length() + chrome)
+            if column not in hidden:
+                wanted = max(self.sizeHintForColumn(section) + 12, header.sectionSizeHint(section))
+                self._widths[section] = min(WIDEST_COLUMN, wanted)
+        self._spread_columns()
 
     def open_current(self) -> None:
         if (row := self.current) and row.lead:
@@ -140,6 +136,10 @@ class ReportView(QTableView):
         turn = header.sortIndicatorSection() == column and header.sortIndicatorOrder() is ascending
         header.setSortIndicator(column, Qt.SortOrder.DescendingOrder if turn else ascending)
         self.setCurrentIndex(self.rows.index(0, column))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._spread_columns()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy) and (row := self.current):
@@ -155,6 +155,20 @@ class ReportView(QTableView):
                 painter.setPen(theme_of(self.palette()).faint)
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.viewport().rect().adjusted(40, 0, -40, 0), flags, self.placeholder)
+
+    def _spread_columns(self) -> None:
+        """Spare room goes to a last column of text, or else to all."""
+        if not self._widths:
+            return
+        header, last = self.horizontalHeader(), max(self._widths)
+        spare = self.viewport().width() - sum(self._widths.values())
+        takers = list(self._widths) if self.rows.table.columns[last].is_numeric else [last]
+        for section, width in self._widths.items():
+            header.resizeSection(section, width + (section in takers) * max(0, spare) // len(takers))
+        if self._fits_rows:
+            chrome = header.sizeHint().height() + 2 * self.frameWidth()
+            bar = self.horizontalScrollBar().sizeHint().height() if spare < 0 else 0
+            self.setFixedHeight(self.verticalHeader().length() + chrome + bar)
 
 
 _ANSWERED_ROLES = frozenset(map(int, (Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole)))
