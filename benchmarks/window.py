@@ -24,6 +24,7 @@ REPORTED = {
     "GLM": str(SHARED / "tokenizers/chatglm-6b"),
     "IndicTrans2": str(SHARED / "tokenizers/indictrans2-en-indic"),
 }
+TYPING, DROPPING = "benchmarks.window_probe:typing", "benchmarks.window_probe:dropping"
 LAUNCHES = 7
 BARE_WINDOW = """
 from PySide6.QtWidgets import QApplication, QLabel
@@ -53,10 +54,17 @@ def measure() -> Iterator[Figure]:
             Path(scratch, name).write_bytes(text)
         yield _launch(environment)
         for name, source in (WITH_GOALS | REPORTED).items():
-            for figure in _probe(environment, name, "typing", source, Path(scratch, "4 MB")):
+            for figure in _probe(environment, name, TYPING, source, Path(scratch, "4 MB")):
                 yield figure if name in WITH_GOALS else replace(figure, at_most=None)
         for name in texts:
-            yield from _probe(environment, f"GPT-2, {name}", "dropping", GPT2, Path(scratch, name))
+            yield from _probe(environment, f"GPT-2, {name}", DROPPING, GPT2, Path(scratch, name))
+
+
+def in_window(title: str, scenario: str, source: str) -> Iterator[Figure]:
+    """The figures of "module:function", which takes a `Probe` with that tokenizer, and a scratch folder."""
+    with TemporaryDirectory() as scratch, _display() as display:
+        environment = {**os.environ, "DISPLAY": display, "QT_QPA_PLATFORM": "xcb", "TOKINSPECT_HOME": scratch}
+        yield from _probe(environment, title, scenario, source, Path(scratch))
 
 
 def _one_line(text: bytes) -> bytes:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from statistics import quantiles
 from threading import Event, Thread
 from time import perf_counter
@@ -227,7 +228,7 @@ def _percentile(what: str, times_ms: list[float], goal_ms: int) -> Figure:
 def main(scenario: str, source: str, path: str) -> None:
     probe = Probe(source)
     try:
-        for figure in {"typing": typing, "dropping": dropping}[scenario](probe, Path(path)):
+        for figure in resolve_name(scenario)(probe, Path(path)):
             print(json.dumps(asdict(figure)), flush=True)
     finally:
         probe.state.workers.shut_down()
