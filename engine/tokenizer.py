@@ -17,7 +17,7 @@ from engine.alignment.reuse import is_edit_of
 from engine.alignment.tokens import Tokens
 from engine.arrays import Ids, Offsets
 from engine.encoding import Encoding, Note
-from engine.errors import InspectorError
+from engine.errors import InspectorError, library_errors
 from engine.files import Files
 from engine.literals import any_of, find_first
 from engine.options import Option, Settings, choose_all
@@ -132,7 +132,8 @@ class Tokenizer:
             return encode_records(self.pipeline, texts)
 
     def decode(self, ids: ArrayLike, *, skip_special: bool = False) -> str:
-        array = np.asarray(ids)
+        with library_errors("Ids must be one flat list of whole numbers"):
+            array = np.asarray(ids)
         if array.ndim != 1 or (len(array) and array.dtype.kind not in "iu"):
             raise InspectorError("Ids must be one flat list of whole numbers.")
         if len(strays := array[~self.vocabulary.holds(array)]):

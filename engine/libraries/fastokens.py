@@ -1,4 +1,4 @@
-"""fastokens: the fast path for byte-level BPE, on the pipelines where tests show it equal to the reference."""
+"""fastokens: the fast path for byte-level BPE, where tests show it equal to the reference."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence

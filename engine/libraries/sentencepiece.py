@@ -17,7 +17,7 @@ from engine.alignment.words import by_words, separators_of
 from engine.arrays import Flags, Ids, Offsets, boundaries_of, flattened
 from engine.errors import library_errors
 from engine.pipeline import FastPath
-from engine.vocabulary import Vocabulary
+from engine.vocabulary import Kind, Vocabulary
 
 SPACE = "▁"
 MODEL_START = re.compile(rb"\n[\x03-\x7f]\n[\x01-\x7d]", re.DOTALL)
@@ -180,6 +180,7 @@ ModelMaker = Callable[[bytes, str], SentencePieceModel]
 
 def decode_around_specials(ids: Ids, vocabulary: Vocabulary, decode: Callable[[Ids], str]) -> str:
     """Spell special tokens out, where SentencePiece would drop them, and `decode` each run between."""
+    ids = ids[vocabulary.kinds[ids] != Kind.UNUSED.code]
     places = np.flatnonzero(vocabulary.is_special[ids]).tolist()
     parts = []
     for special, following in pairwise((-1, *places, len(ids))):

@@ -124,7 +124,15 @@ class RankModel:
     def _ids(self, source: bytes, parse_special: bool) -> Ids:
         allowed = "all" if parse_special else frozenset()
         with library_errors("tiktoken cannot encode this text"):
-            ids: Ids = self._backend.encode_to_numpy(
-                source.decode(), allowed_special=allowed, disallowed_special=()
-            )
+            try:
+                ids: Ids = self._backend.encode_to_numpy(
+                    source.decode(), allowed_special=allowed, disallowed_special=()
+                )
+            except ValueError as error:
+                if "stack size" not in str(error):
+                    raise
+                raise InspectorError(
+                    "tiktoken cannot split about a million blanks or marks in a row, and so a model that "
+                    "is served with it cannot take this text. Shorten that run."
+                ) from error
         return ids.view(np.int32)
