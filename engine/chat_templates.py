@@ -1,9 +1,12 @@
 """Finding a folder's chat templates."""
 
+from pathlib import Path
+
 from engine.errors import InspectorError
 from engine.files import Files
 
 DEFAULT = "default"
+SUFFIXES = (".jinja", ".jinja2", ".j2")
 NAMED_FOLDER = "additional_chat_templates"
 
 
@@ -15,6 +18,17 @@ def read_templates(files: Files) -> dict[str, str]:
     return (
         from_files or _configured(files, "tokenizer_config.json") or _configured(files, "chat_template.json")
     )
+
+
+def read_template_file(path: Path) -> str:
+    """The Jinja in a file of its own, or the default template of a JSON configuration."""
+    files = Files(str(path), path.name, path.parent)
+    if path.suffix.lower() != ".json":
+        return _template_text(files, path.name)
+    files.read(path.name)
+    if (template := _configured(files, path.name).get(DEFAULT)) is None:
+        raise InspectorError(f'{path} has no default "chat_template".')
+    return template
 
 
 def _template_text(files: Files, name: str) -> str:

@@ -23,6 +23,8 @@ class Conversation:
     """What the record itself passes to the template."""
     folder: Path | None = None
     """What the paths of pictures are relative to."""
+    caveat: str = ""
+    """What the user must be told about how its file was read."""
 
     def as_json(self) -> str:
         record = {"messages": self.messages, "tools": self.tools, "chat_template_kwargs": self.variables}

@@ -15,7 +15,7 @@ from engine.encoding import Layer
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Kind
 
-MOST_OF_A_KIND = 20
+MOST_CONTROL_TOKENS = 20
 LISTED_MESSAGES = 5
 PRINTED_PART = re.compile(rb"\[\{'(?:type': '(?:text|image)'|text': ')")
 LOSSES = {
@@ -42,13 +42,13 @@ def doubled_bos(encoding: ChatEncoding, tokenizer: Tokenizer) -> Iterator[Findin
 def turn_endings(
     encoding: ChatEncoding, request: Request, turns: Sequence[Turn], tokenizer: Tokenizer
 ) -> Iterator[Finding]:
-    """One finding for each way to end that is not EOS, on the first turn that ends so."""
+    """One finding for each way to end that is not EOS."""
     eos = tokenizer.pipeline.roles.get("EOS")
-    endings: dict[int | None, range] = {}
+    endings: dict[int | None, list[range]] = defaultdict(list)
     for turn in turns[:-1] if request.continue_final else turns:
         if turn.answer and (last := tokens_of(encoding, turn.stop or turn.answer)[-1:]):
-            endings.setdefault(int(encoding.ids[last.start]) if turn.stop else None, last)
-    for token_id, tokens in endings.items():
+            endings[int(encoding.ids[last.start]) if turn.stop else None].append(last)
+    for token_id, places in endings.items():
         if token_id is None:
             message = "The assistant's turn ends in no control token, so training does not teach it to stop."
         elif token_id != eos:
@@ -62,44 +62,38 @@ def turn_endings(
             message = f"The assistant's turn ends in {piece} ({token_id}), but {declared}. {advice}"
         else:
             continue
-        yield Finding(message, tokens, concern=Concern.END_OF_TURN)
+        yield Finding.at(places, message, Concern.END_OF_TURN)
 
 
-def control_tokens(
-    encoding: ChatEncoding, request: Request, format: Format, tokenizer: Tokenizer
-) -> Iterator[Finding]:
+def control_tokens(encoding: ChatEncoding, format: Format, tokenizer: Tokenizer) -> Iterator[Finding]:
+    """One finding for each control token that the text of messages spells."""
     origins, kinds = encoding.layers[Layer.MESSAGE], encoding.vocabulary.kinds_of(encoding.ids)
-    suspects = (origins >= 0) & np.isin(kinds, [Kind.SPECIAL.code, Kind.ADDED.code])
+    is_answer = np.array([name == ASSISTANT for name in encoding.message_names])[origins]
+    # An assistant is meant to write such added tokens as <think>.
+    suspects = (origins >= 0) & ((kinds == Kind.SPECIAL.code) | ((kinds == Kind.ADDED.code) & ~is_answer))
     for placed in encoding.pictures:
         suspects[placed.tokens.start : placed.tokens.stop] = False
     template = format.template if isinstance(format, Jinja) else ""
-    for index in np.flatnonzero(suspects).tolist():
-        token, origin = encoding.token(index), int(origins[index])
-        # An assistant is meant to write such added tokens as <think>. Others may be ordinary words.
-        is_markup = request.messages[origin]["role"] != ASSISTANT and token.piece in template
-        if token.kind is Kind.SPECIAL or is_markup:
-            message = f"Text in message {origin + 1} became the control token {token.piece} ({token.id})."
+    for token in map(encoding.vocabulary.get, np.unique(encoding.ids[suspects])[:MOST_CONTROL_TOKENS]):
+        # An added token that the template never writes is an ordinary word.
+        if token.kind is Kind.SPECIAL or token.piece in template:
+            indices = np.flatnonzero(suspects & (encoding.ids == token.id))
+            senders = listed(np.unique(origins[indices]).tolist())
+            message = f"Text in {senders} became the control token {token.piece} ({token.id})."
             if model_file(tokenizer, "tokenizer_config.json").get("sanitize_control_tokens"):
-                message += (
-                    " With this model's sanitize_control_tokens, transformers encodes it as text instead."
-                )
-            yield Finding(message, range(index, index + 1), concern=Concern.CONTROL_TOKEN)
+                message += " Under this model's sanitize_control_tokens, transformers encodes it as text."
+            yield Finding.at((range(i, i + 1) for i in indices), message, Concern.CONTROL_TOKEN)
 
 
 def lost_content(encoding: ChatEncoding, passages: Sequence[Passage]) -> Iterator[Finding]:
-    """One finding for each kind of loss, on the first message that suffers it."""
+    """One finding for each kind of loss."""
     losses: dict[tuple[Fate, str], list[Passage]] = defaultdict(list)
     for passage in passages:
         if passage.fate is not Fate.KEPT:
             losses[passage.fate, passage.noun].append(passage)
     for (fate, noun), lost in losses.items():
-        first, turn = lost[0], encoding.turns[lost[0].message]
-        tokens = tokens_of(encoding, first.spans[0]) if first.spans else turn
-        if fate is Fate.TRIMMED:
-            tokens = tokens[:1] if first.text[0].isspace() else tokens[-1:]
-        at_the_gap = range(len(encoding))[max(0, min(turn.start, len(encoding) - 1)) :][:1]
-        message = f"The template {LOSSES[fate]} the {noun} of {_listed([p.message for p in lost])}."
-        yield Finding(message, tokens or turn or at_the_gap or None, concern=Concern.LOST_CONTENT)
+        message = f"The template {LOSSES[fate]} the {noun} of {listed([p.message for p in lost])}."
+        yield Finding.at((_place_of_loss(encoding, p) for p in lost), message, Concern.LOST_CONTENT)
 
 
 def printed_lists(encoding: ChatEncoding, trace: Trace) -> Iterator[Finding]:
@@ -125,14 +119,26 @@ def mask_faults(encoding: ChatEncoding, turns: Sequence[Turn]) -> Iterator[Findi
         yield Finding(message, unlearned, concern=Concern.MASK)
 
 
-def beyond_taonet(request: Request, format: Format) -> Iterator[Finding]:
-    is_taonet = isinstance(format, Jinja) and format.template == TAONET_TEMPLATE
-    if is_taonet and any(message["role"] == ASSISTANT for message in request.messages):
+def beyond_taonet(encoding: ChatEncoding, format: Format) -> Iterator[Finding]:
+    if (
+        isinstance(format, Jinja)
+        and format.template == TAONET_TEMPLATE
+        and ASSISTANT in encoding.message_names
+    ):
         message = "TaoNet's rule covers one prompt. Each answer is shown after its prompt, ended by <EOS>."
         yield Finding(message, concern=Concern.INEXACT)
 
 
-def _listed(indices: Sequence[int]) -> str:
+def _place_of_loss(encoding: ChatEncoding, passage: Passage) -> range:
+    """The edge that was trimmed, what is left of the text, or else where its turn begins."""
+    tokens = tokens_of(encoding, passage.spans[0]) if passage.spans else range(0)
+    if tokens and passage.fate is Fate.TRIMMED:
+        kept = encoding.source[slice(*passage.spans[0])].decode(errors="replace")
+        return tokens[-1:] if passage.text.startswith(kept) else tokens[:1]
+    return tokens or range(len(encoding))[min(encoding.turns[passage.message].start, len(encoding) - 1) :][:1]
+
+
+def listed(indices: Sequence[int]) -> str:
     numbers = [str(index + 1) for index in dict.fromkeys(indices)]
     if len(numbers) > LISTED_MESSAGES:
         numbers[LISTED_MESSAGES - 1 :] = [f"{len(numbers) - LISTED_MESSAGES + 1:,} more"]

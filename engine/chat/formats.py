@@ -184,6 +184,12 @@ def format_for(tokenizer: Tokenizer, template: str | None) -> Format:
     )
 
 
+@lru_cache(maxsize=4)
+def for_templates(tokenizer: Tokenizer, *, add_special: bool = False) -> Tokenizer:
+    """Whatever the user's options say, a template's special tokens are meant as such."""
+    return tokenizer.with_options(add_special=add_special, parse_special=True)
+
+
 def render_stock(format: Format, requests: Sequence[Request]) -> tuple[bytes | None, ...]:
     """The texts of requests that recur from edit to edit. None for each that is refused."""
     return _render_stock(format, json.dumps(list(map(vars, requests))))

@@ -1,6 +1,7 @@
 """One record of a log or a data set, in OpenAI's or ShareGPT's shape, as a `Conversation`."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -24,6 +25,8 @@ SHAREGPT_ROLES = {
     "function_response": "tool",
 }
 PICTURE_TAG = "<image>"
+ASSIGNMENT = re.compile(r"(\w+)\s*=\s*('[^']*'|[^\s,]+)")
+PYTHON_WORDS = {"True": True, "False": False, "None": None}
 SHAPES = (
     'A chat is a list of messages such as {"role": "user", "content": "Hi"}, an object with "messages", '
     'or ShareGPT\'s "conversations".'
@@ -86,7 +89,9 @@ def parse_record(value: Any, folder: Path | None = None) -> Conversation:
 
 def parse_tools(value: object) -> tuple[Mapping[str, Any], ...]:
     """Data sets often keep the list as a string of JSON."""
-    tools = parse_json(value.strip() or "[]", '"tools"') if isinstance(value, str) else value or []
+    tools: Any = parse_json(value.strip() or "[]", '"tools"') if isinstance(value, str) else value or []
+    if isinstance(tools, dict):
+        tools = tools.get("tools", [tools])
     if not _is_objects(tools):
         raise InspectorError('"tools" must be a list of objects, each the JSON schema of a function.')
     _limit_nesting(tools)
@@ -94,11 +99,36 @@ def parse_tools(value: object) -> tuple[Mapping[str, Any], ...]:
 
 
 def parse_variables(value: object) -> Mapping[str, Any]:
-    variables = parse_json(value.strip() or "{}", "The variables") if isinstance(value, str) else value or {}
-    if not isinstance(variables, dict):
+    """An object, its JSON, or a line such as `enable_thinking=false date_string="1 May 2025"`."""
+    if isinstance(value, str):
+        is_json = value.lstrip().startswith("{")
+        value = parse_json(value, "The list of variables") if is_json else dict(_assignments(value))
+    if not isinstance(variables := value or {}, dict):
         raise InspectorError('The variables must be one object, such as {"enable_thinking": false}.')
     _limit_nesting(variables)
     return variables
+
+
+def parse_value(text: str) -> Any:
+    """JSON, with Python's words too. Anything else is the string itself."""
+    with suppress(ValueError, RecursionError):
+        return PYTHON_WORDS[text] if text in PYTHON_WORDS else json.loads(text)
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] == "'" else text
+
+
+def _assignments(line: str) -> Iterator[tuple[str, Any]]:
+    rest = line.strip()
+    while rest:
+        if not (assignment := ASSIGNMENT.match(rest)):
+            raise InspectorError(
+                f"Write variables as NAME=VALUE, such as enable_thinking=false, not {rest!r}."
+            )
+        end = assignment.end()
+        if assignment[2].startswith(('"', "[", "{")):
+            with json_errors(f"The value of {assignment[1]}"):
+                _, end = json.JSONDecoder().raw_decode(rest, assignment.start(2))
+        yield assignment[1], parse_value(rest[assignment.start(2) : end])
+        rest = rest[end:].lstrip(", ")
 
 
 def _body(record: dict[str, Any]) -> dict[str, Any]:

@@ -2,19 +2,22 @@
 
 import binascii
 import io
-import warnings
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from engine import jobs
 from engine.chat.conversation import Conversation, Part, is_picture, parts_of
 from engine.errors import InspectorError, library_errors
 
-MAX_PIXELS = 120_000_000
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MAX_PIXELS = 80_000_000
 MAX_DOWNLOAD_BYTES = 64 << 20
 DOWNLOAD_SECONDS = 30
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
@@ -84,6 +87,17 @@ def pictures_in(conversation: Conversation, fetched: Mapping[str, bytes]) -> Ite
                     yield replace(picture, problem=str(error))
 
 
+def thumbnail(picture: Picture, longest_side: int) -> tuple[int, int, bytes]:
+    """Its width, its height, and its rows of RGB."""
+    from PIL import ImageOps
+
+    assert picture.content is not None
+    with _opened(picture.content) as image:
+        image.thumbnail((longest_side, longest_side))
+        upright = ImageOps.exif_transpose(image).convert("RGB")
+        return upright.width, upright.height, upright.tobytes()
+
+
 def fetch_picture(url: str) -> bytes:
     """Only ever called because the user asked for this URL."""
     from urllib.request import urlopen
@@ -104,6 +118,8 @@ def fetch_picture(url: str) -> bytes:
 
 
 def _content(address: str, folder: Path | None, fetched: Mapping[str, bytes]) -> Path | bytes:
+    from urllib.request import url2pathname
+
     if address in fetched:
         return fetched[address]
     if not address:
@@ -130,19 +146,23 @@ def _embedded(address: str) -> bytes:
 
 def _size(content: Path | bytes) -> tuple[int, int]:
     """As transformers loads it: turned upright, if the camera says how."""
+    with _opened(content) as image:
+        # Asking a PNG for EXIF that its header lacks would decode all of it.
+        orientation = image.getexif().get(ORIENTATION_TAG) if "exif" in image.info else None
+        return (image.height, image.width) if orientation in QUARTER_TURNS else image.size
+
+
+@contextmanager
+def _opened(content: Path | bytes) -> Iterator["Image"]:
     from PIL import Image, UnidentifiedImageError
 
-    with library_errors("it cannot be read"), warnings.catch_warnings(action="ignore"):
+    file = io.BytesIO(content) if isinstance(content, bytes) else content
+    with library_errors("it cannot be read"):
         try:
-            image = Image.open(
-                io.BytesIO(content) if isinstance(content, bytes) else content, formats=FORMATS
-            )
+            image = Image.open(file, formats=FORMATS)
         except UnidentifiedImageError:
             raise InspectorError(f"it is not a picture in one of the formats {', '.join(FORMATS)}") from None
         with image:
-            width, height = image.size
-            if width * height > MAX_PIXELS:
+            if image.width * image.height > MAX_PIXELS:
                 raise InspectorError(f"it has more than {MAX_PIXELS // 10**6} million pixels")
-            # Asking a PNG for EXIF that its header lacks would decode all of it.
-            orientation = image.getexif().get(ORIENTATION_TAG) if "exif" in image.info else None
-    return (height, width) if orientation in QUARTER_TURNS else (width, height)
+            yield image

@@ -11,9 +11,10 @@ import numpy as np
 
 from engine import utf8
 from engine.chat.conversation import ASSISTANT, Message
+from engine.chat.findings import listed
 from engine.chat.formats import Format, Request, render_stock
 from engine.chat.result import Concern, Finding
-from engine.chat.tracing import STAND_IN, Trace, stand_in
+from engine.chat.tracing import STAND_IN, Trace, shared_start, stand_in
 from engine.chat.turns import Turn
 from engine.encoding import Encoding
 from engine.tokenizer import Tokenizer
@@ -69,20 +70,24 @@ def merged_boundaries(encoding: Encoding, turns: Sequence[Turn], tokenizer: Toke
         excerpts += [source[first : utf8.character_start(source, start)], source[first:last]]
     ids, boundaries = tokenizer.encode_ids(excerpts)
     rows = np.split(ids, boundaries[1:-1])
-    for (index, start), alone, followed in zip(answers, rows[::2], rows[1::2], strict=False):
-        if not np.array_equal(alone, followed[: len(alone)]):
-            message = (
-                f"The prompt for message {index + 1} is not a prefix of this chat: it ends in "
-                f"{encoding.vocabulary.pieces[alone[-1]]}, which is tokenized otherwise once the answer follows."
-            )
-            yield Finding(message, encoding.tokens_in(start - 1, start) or None, concern=Concern.NOT_A_PREFIX)
+    merged = [
+        (index, start, alone[-1])
+        for (index, start), alone, followed in zip(answers, rows[::2], rows[1::2], strict=False)
+        if not np.array_equal(alone, followed[: len(alone)])
+    ]
+    if merged:
+        answered, piece = listed([index for index, _, _ in merged]), encoding.vocabulary.pieces[merged[0][2]]
+        message = (
+            f"The prompt for {answered} is not a prefix of this chat: its last token, {piece}, "
+            "is tokenized otherwise once the answer follows."
+        )
+        places = (encoding.tokens_in(start - 1, start) for _, start, _ in merged)
+        yield Finding.at(places, message, Concern.NOT_A_PREFIX)
 
 
 def _parting(first: bytes, second: bytes) -> int:
     """Where two texts begin to differ. A stand-in differs from its start."""
-    size = min(len(first), len(second))
-    differing = np.flatnonzero(np.frombuffer(first, np.uint8, size) != np.frombuffer(second, np.uint8, size))
-    parting = int(differing[0]) if len(differing) else size
+    parting = len(shared_start(first, second))
     nearby = STAND_IN.finditer(first, max(0, parting - CONTEXT_BYTES), parting + CONTEXT_BYTES)
     return next((match.start() for match in nearby if match.start() < parting < match.end()), parting)
 

@@ -2,16 +2,17 @@
 
 import json
 import re
+from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from threading import Lock
-from typing import Any, BinaryIO, Protocol
+from typing import Any, BinaryIO
 
-from engine import jobs
+from engine import chat_templates, jobs
 from engine.chat.conversation import Conversation
 from engine.chat.parsing import MAX_MESSAGES, is_message, is_record, json_errors, parse_json, parse_record
 from engine.errors import InspectorError
@@ -32,21 +33,35 @@ SPEAKER = re.compile(rb'"(?:role|from)"\s*:\s*"')
 CONTENT = re.compile(rb'"(?:content|value)"\s*:')
 
 
-@dataclass(frozen=True)
-class Record:
-    conversation: Conversation
-    caveat: str = ""
-    """What the user must be told about how it was read."""
+class Records(ABC):
+    """Each method reads only as far as it must, and none reads the same stretch again to find a record."""
 
-
-class Records(Protocol):
     name: str
 
     def count(self) -> int:
-        """Reads to the end of the file, once."""
+        while self._index_more():
+            jobs.checkpoint()
+        return self._indexed
 
-    def read(self, index: int) -> Record | None:
-        """None past the last record. A broken record raises, and the others can still be read."""
+    def has(self, index: int) -> bool:
+        while self._indexed <= index and self._index_more():
+            jobs.checkpoint()
+        return 0 <= index < self._indexed
+
+    def read(self, index: int) -> Conversation | None:
+        """None past the last record. A broken line raises, and the others can still be read."""
+        return self._read(index) if self.has(index) else None
+
+    @property
+    @abstractmethod
+    def _indexed(self) -> int: ...
+
+    @abstractmethod
+    def _index_more(self) -> bool:
+        """False once there is nothing left."""
+
+    @abstractmethod
+    def _read(self, index: int) -> Conversation: ...
 
 
 def open_records(path: Path, charset: str | None = None) -> Records:
@@ -65,6 +80,10 @@ def records_in(text: Text, name: str) -> Records:
     return _Document(text, name)
 
 
+def is_for_chat(path: Path) -> bool:
+    return path.suffix.lower() in chat_templates.SUFFIXES or holds_chats(path)
+
+
 def holds_chats(path: Path) -> bool:
     """A guess from the file's name and beginning, quick enough for a drop."""
     if path.suffix.lower() not in SUFFIXES or not path.is_file():
@@ -75,7 +94,7 @@ def holds_chats(path: Path) -> bool:
     return False
 
 
-class _Lines:
+class _Lines(Records):
     """JSON Lines. Only the first record of each block is indexed, so memory hardly follows the file."""
 
     def __init__(self, path: Path, charset: str | None) -> None:
@@ -85,16 +104,11 @@ class _Lines:
         self._is_indexed = False
         self._lock = Lock()
 
-    def count(self) -> int:
-        while self._index_block():
-            jobs.checkpoint()
+    @property
+    def _indexed(self) -> int:
         return self._blocks[-1][0]
 
-    def read(self, index: int) -> Record | None:
-        while self._blocks[-1][0] <= index and self._index_block():
-            jobs.checkpoint()
-        if not 0 <= index < self._blocks[-1][0]:
-            return None
+    def _read(self, index: int) -> Conversation:
         first, byte_start, line_number = self._blocks[
             bisect_right(self._blocks, index, key=lambda b: b[0]) - 1
         ]
@@ -106,8 +120,7 @@ class _Lines:
         text = decode_text(found[1].rstrip(b"\r\n"), self._charset, name=place)
         return _record(parse_json(text.source.decode(), self.name, found[0]), place, self._path, text.caveat)
 
-    def _index_block(self) -> bool:
-        """False once there is none left."""
+    def _index_more(self) -> bool:
         with self._lock:
             first, byte_start, line_number = self._blocks[-1]
             if not self._is_indexed and (lines := self._lines_at(byte_start)):
@@ -128,8 +141,8 @@ class _Lines:
         return (block + rest).splitlines(keepends=True)
 
 
-class _Document:
-    """One record, a JSON list of records, or records one after another. Each is decoded when it is reached."""
+class _Document(Records):
+    """One record, a JSON list of records, or records one after another. Each is decoded when reached."""
 
     def __init__(self, text: Text, name: str) -> None:
         self.name, self._path, self._caveat = name, text.path, text.caveat
@@ -147,26 +160,21 @@ class _Document:
                 self._next, self._in_list = inner, True
         elif is_message(self._decode(self._next)[0]):
             # Some logs have one message on each line.
-            while len(self._starts) <= MAX_MESSAGES and self._index_value():
+            while len(self._starts) <= MAX_MESSAGES and self._index_more():
                 pass
             self._messages = [self._decode(start)[0] for start in self._starts]
             self._starts, self._next = [0], len(self._text)
 
-    def count(self) -> int:
-        while self._index_value():
-            jobs.checkpoint()
+    @property
+    def _indexed(self) -> int:
         return len(self._starts)
 
-    def read(self, index: int) -> Record | None:
-        while len(self._starts) <= index and self._index_value():
-            jobs.checkpoint()
-        if not 0 <= index < len(self._starts):
-            return None
+    def _read(self, index: int) -> Conversation:
         value = self._messages or self._decode(self._starts[index])[0]
         place = f"Record {index + 1:,} of {self.name}" if index or self._in_list else self.name
         return _record(value, place, self._path, self._caveat)
 
-    def _index_value(self) -> bool:
+    def _index_more(self) -> bool:
         with self._lock:
             if self._next == len(self._text) or (self._in_list and self._text[self._next] == "]"):
                 return False
@@ -185,9 +193,9 @@ class _Document:
         return separators.end()
 
 
-def _record(value: object, place: str, path: Path | None, caveat: str) -> Record:
+def _record(value: object, place: str, path: Path | None, caveat: str) -> Conversation:
     try:
-        return Record(parse_record(value, path.parent if path else None), caveat)
+        return replace(parse_record(value, path.parent if path else None), caveat=caveat)
     except InspectorError as error:
         raise InspectorError(f"{place}: {error}") from None
 

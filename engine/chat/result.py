@@ -1,12 +1,16 @@
 """What encoding a chat gives."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import islice
 
 from engine.arrays import count_below
 from engine.chat.formats import Span
 from engine.chat.pictures import Picture
-from engine.encoding import Encoding, Note
+from engine.encoding import Encoding, Layer, Note
+
+MOST_PLACES = 200
 
 
 class Concern(Enum):
@@ -23,6 +27,11 @@ class Concern(Enum):
 @dataclass(frozen=True, kw_only=True)
 class Finding(Note):
     concern: Concern
+
+    @classmethod
+    def at(cls, places: Iterable[range], message: str, concern: Concern) -> "Finding":
+        some = tuple(islice(filter(None, places), MOST_PLACES))
+        return cls(message, some[0] if some else None, further=some[1:], concern=concern)
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,18 @@ class PlacedPicture:
     """None if its cost is not known."""
     tokens: range = range(0)
 
+    def facts(self) -> list[str]:
+        """Its cost first."""
+        if not (grid := self.grid) or not (size := self.picture.size):
+            return []
+        shape, unit = (grid.shape, "patches") if grid.merge else (grid.shape[1:], "tiles")
+        return [
+            f"{grid.token_count:,} token{'s' * (grid.token_count != 1)}",
+            f"{size[0]} × {size[1]} resized to {grid.width} × {grid.height}",
+            f"{' × '.join(map(str, shape))} {unit} of {grid.patch} pixels",
+            *([f"{grid.merge} × {grid.merge} patches to a token"] if grid.merge else []),
+        ]
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ChatEncoding(Encoding):
@@ -63,6 +84,14 @@ class ChatEncoding(Encoding):
     mask_is_derived: bool = True
     """The template has no generation tags to give the loss mask."""
     pictures: tuple[PlacedPicture, ...] = ()
+
+    def noting(self, message: str, concern: Concern, tokens: range | None = None) -> "ChatEncoding":
+        return replace(self, notes=(*self.notes, Finding(message, tokens or None, concern=concern)))
+
+    def mask_in_words(self) -> str:
+        learned = int(self.layers[Layer.LOSS].sum()) if Layer.LOSS in self.layers else 0
+        origin = "derived from the turns" if self.mask_is_derived else "from the template's generation tags"
+        return f"Loss on {learned:,} of {len(self):,} tokens, {origin}"
 
 
 def tokens_of(encoding: Encoding, span: Span) -> range:

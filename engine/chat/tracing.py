@@ -14,6 +14,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
+import numpy as np
+
 from engine.chat.conversation import REASONING_KEYS, Message, is_text
 from engine.chat.formats import Format, Request, Span, render_stock
 
@@ -49,7 +51,7 @@ class Trace:
     skeleton: Request
     skeleton_source: bytes | None
     anchors: Sequence[tuple[int, int, int]]
-    """For each stretch that the template wrote: its offset in the skeleton and in the chat, and its length."""
+    """For each stretch of the template's own: its offset in the skeleton and in the chat, and its length."""
 
     def in_chat(self, skeleton_offset: int) -> int:
         """The chat's byte offset for one of the skeleton. Within a stand-in, where its text begins."""
@@ -61,6 +63,12 @@ class Trace:
 def stand_in(number: int, *, as_json: bool = False) -> str:
     """Some formats parse a tool's result if they can, so JSON is stood in for by JSON."""
     return f"{'' if as_json else 'Zq'}7305{number:07}5037"
+
+
+def shared_start(first: bytes, second: bytes) -> bytes:
+    size = min(len(first), len(second))
+    differs = np.frombuffer(first, np.uint8, size) != np.frombuffer(second, np.uint8, size)
+    return first[: differs.argmax() if differs.any() else size]
 
 
 def trace(format: Format, request: Request, source: bytes) -> Trace:
@@ -149,8 +157,8 @@ def _recover(source: bytes, cursor: int, literal: bytes, text: str) -> int | Non
 def _fill(source: bytes, start: int, text: str, following: bytes) -> Fill | None:
     """The text's span from `start`, given what the template writes next."""
     whole = [start + len(spelling) for spelling in _spellings(text) if source.startswith(spelling, start)]
-    if end := next((end for end in whole if source.startswith(following, end)), None):
-        return (start, end), Fate.KEPT
+    if confirmed := [end for end in whole if source.startswith(following, end)]:
+        return (start, confirmed[0]), Fate.KEPT
     core, latest = _utf8(text.strip()), start + len(_utf8(text))
     if (found := source.find(core, start, latest)) >= 0:
         end = source.find(following, found + len(core), latest + len(following))

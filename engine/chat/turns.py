@@ -4,11 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from os.path import commonprefix
 
 from engine.chat.conversation import ASSISTANT, Message, calls_of
 from engine.chat.formats import Format, Request, Span, model_file, render_stock
-from engine.chat.tracing import Fate, Passage, stand_in
+from engine.chat.tracing import Fate, Passage, shared_start, stand_in
 from engine.literals import any_of
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Kind
@@ -60,10 +59,10 @@ def learn_marks(format: Format, request: Request, tokenizer: Tokenizer) -> Marks
     )
     unprompted, prompted, finished, continued = (text or b"" for text in render_stock(format, probes))
     opener = _between(prompted, question)
-    closing = commonprefix([_between(unprompted, question), opener])
+    closing = shared_start(_between(unprompted, question), opener)
     # Some formats have no generation prompt: the user's turn itself ends in one.
     skipped = len(closing) if len(opener) > len(closing) else 0
-    header = commonprefix([opener[skipped:], _between(continued, question, answer)[skipped:]])
+    header = shared_start(opener[skipped:], _between(continued, question, answer)[skipped:])
     ending = _between(finished, answer)
 
     vocabulary = tokenizer.vocabulary
@@ -141,9 +140,7 @@ def _answer(
     ceiling = body[0] if body else limit
     found = (source.rfind if body else source.find)(marks.header, floor, ceiling) if marks.header else -1
     if found >= 0:
-        start = found + len(
-            commonprefix([marks.prompt, source[found : min(ceiling, found + len(marks.prompt))]])
-        )
+        start = found + len(shared_start(marks.prompt, source[found:ceiling]))
     else:
         start = min(turn_start, ceiling)
 
@@ -160,9 +157,7 @@ def _answer(
         trailing = marks.ending.partition(stop[0])[2]
         turn_end = stop.end() + len(trailing) * source.startswith(trailing, stop.end(), limit)
         return Turn(turn_end, (start, stop.end()), stop.span(), calls)
-    end = text_end + len(
-        commonprefix([marks.ending, source[text_end : min(limit, text_end + len(marks.ending))]])
-    )
+    end = text_end + len(shared_start(marks.ending, source[text_end:limit]))
     return Turn(end, (start, end), None, calls)
 
 

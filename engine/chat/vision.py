@@ -9,19 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Integers, boundaries_of
+from engine.arrays import boundaries_of
 from engine.chat import hosts
 from engine.chat.formats import model_file
 from engine.chat.pictures import Picture
-from engine.chat.result import Concern, Finding, Grid, PlacedPicture
-from engine.encoding import Encoding
+from engine.chat.result import ChatEncoding, Concern, Grid, PlacedPicture
+from engine.encoding import Layer
 from engine.errors import InspectorError
-from engine.host import JobFailed
+from engine.host import HostFailed, JobFailed
 from engine.host.process import TIME_LIMIT_SECONDS
+from engine.inputs import Preview
 from engine.tokenizer import Tokenizer
 
 MAX_PIXEL_LIMIT = 40_000_000
 PLACEHOLDERS = ("<|image_pad|>", "<|image|>")
+NEEDS_TORCH = "Positions need PyTorch. Install Tokenizer Inspector with pip, with the extra `torch`."
 SUPPORTED = "Qwen2-VL, Qwen2.5-VL, Qwen3-VL, GLM-4V and Mllama"
 
 
@@ -63,67 +65,80 @@ def has_torch() -> bool:
     return find_spec("torch") is not None
 
 
-def widen(
-    encoding: Encoding, pictures: Sequence[Picture], tokenizer: Tokenizer, limits: PixelLimits
-) -> tuple[Encoding, list[PlacedPicture]]:
-    """The encoding with each picture's tokens, and a note on each whose cost is not known."""
-    vision = vision_of(tokenizer) if pictures else None
-    if not vision:
-        message = f"{tokenizer.name} has no image processor, so pictures are not counted. {SUPPORTED} have."
-        notes = (Finding(message, concern=Concern.PICTURE),) if pictures else ()
-        return replace(encoding, notes=notes), list(map(PlacedPicture, pictures))
+def widened(
+    encoding: ChatEncoding, pictures: Sequence[Picture], tokenizer: Tokenizer, limits: PixelLimits
+) -> ChatEncoding:
+    """With each picture's tokens, and a note on each whose cost is not known."""
+    if not pictures:
+        return encoding
+    if not (vision := vision_of(tokenizer)):
+        message = (
+            f"{tokenizer.name} has no image processor, so pictures are not counted. {SUPPORTED} have one."
+        )
+        return replace(encoding, pictures=tuple(map(PlacedPicture, pictures))).noting(
+            message, Concern.PICTURE
+        )
 
     places = np.flatnonzero(encoding.ids == vision.placeholder).tolist()
     counts, outcomes = np.ones(len(encoding), np.int32), [_outcome(p, vision, limits) for p in pictures]
     for place, outcome in zip(places, outcomes, strict=False):
         counts[place] = outcome.token_count if isinstance(outcome, Grid) else 1
     firsts = boundaries_of(counts)
-    ranges = [range(firsts[place], firsts[place + 1]) for place in places] + [range(0)] * len(pictures)
+    ranges = [range(firsts[place], firsts[place + 1]) for place in places] + [range(0)] * (len(pictures) + 1)
 
-    placed, findings = [], []
-    for picture, outcome, tokens in zip(pictures, outcomes, ranges, strict=False):
-        placed.append(PlacedPicture(picture, outcome if isinstance(outcome, Grid) else None, tokens))
-        if isinstance(outcome, str):
-            message = f"The cost of {picture.name} in message {picture.message + 1} is not known: {outcome}."
-            findings.append(Finding(message, tokens or None, concern=Concern.PICTURE))
-    if len(places) != len(pictures):
-        message = (
-            f"The chat's pictures ({len(pictures)}) and its {tokenizer.vocabulary.get(vision.placeholder).piece} "
-            f"tokens ({len(places)}) do not match in number. The model would refuse it."
-        )
-        findings.append(Finding(message, ranges[len(pictures)] or None, concern=Concern.PICTURE))
-
+    # As after any rewrite, the first token gets the placeholder's text and the others are empty.
     ends = encoding.ends.repeat(counts)
     starts = ends.copy()
     starts[firsts[:-1]] = encoding.starts
+    placed = tuple(
+        PlacedPicture(picture, outcome, tokens)
+        if isinstance(outcome, Grid)
+        else PlacedPicture(replace(picture, problem=outcome), None, tokens)
+        for picture, outcome, tokens in zip(pictures, outcomes, ranges, strict=False)
+    )
     ids, inserted = encoding.ids.repeat(counts), encoding.inserted.repeat(counts)
-    return replace(
-        encoding, ids=ids, starts=starts, ends=ends, inserted=inserted, notes=tuple(findings)
-    ), placed
+    encoding = replace(encoding, ids=ids, starts=starts, ends=ends, inserted=inserted, pictures=placed)
+    for unknown in (each for each in placed if not each.grid):
+        picture = unknown.picture
+        message = (
+            f"The cost of {picture.name} in message {picture.message + 1} is not known: {picture.problem}."
+        )
+        encoding = encoding.noting(message, Concern.PICTURE, unknown.tokens)
+    if len(places) == len(pictures):
+        return encoding
+    piece = tokenizer.vocabulary.get(vision.placeholder).piece
+    message = (
+        f"The number of pictures, {len(pictures)}, is not that of {piece} tokens, {len(places)}. "
+        "The model would refuse this."
+    )
+    return encoding.noting(message, Concern.PICTURE, ranges[len(pictures)])
 
 
-def have_positions(pictures: Sequence[PlacedPicture]) -> bool:
-    return bool(pictures) and all(placed.tokens and placed.grid and placed.grid.merge for placed in pictures)
-
-
-def positions(encoding: Encoding, pictures: Sequence[PlacedPicture], tokenizer: Tokenizer) -> Integers:
-    """Time, row and column for each token, from the model's `get_rope_index`."""
+def with_positions(encoding: ChatEncoding, tokenizer: Tokenizer, preview: Preview | None) -> ChatEncoding:
+    """With each token's time, row and column, if its pictures are grids of tokens."""
+    grids = [
+        placed.grid for placed in encoding.pictures if placed.tokens and placed.grid and placed.grid.merge
+    ]
+    if not grids or len(grids) < len(encoding.pictures) or not (vision := vision_of(tokenizer)):
+        return encoding
     if not has_torch():
-        raise InspectorError("Positions need PyTorch. Install it beside this app with `pip install torch`.")
-    vision = vision_of(tokenizer)
-    assert vision
+        return encoding.noting(NEEDS_TORCH, Concern.PICTURE)
+    if preview and not hosts.POSITIONS.is_warm:
+        preview(encoding)
     try:
         rows = hosts.POSITIONS.ask(
             "positions",
             time_limit=TIME_LIMIT_SECONDS,
             config=vision.model_config,
             ids=encoding.ids.tolist(),
-            pictures=[[placed.tokens.start, placed.tokens.stop] for placed in pictures],
-            grids=[placed.grid.shape for placed in pictures if placed.grid],
+            pictures=[[placed.tokens.start, placed.tokens.stop] for placed in encoding.pictures],
+            grids=[grid.shape for grid in grids],
         )
-    except JobFailed as error:
-        raise InspectorError(f"transformers gives no positions for {tokenizer.name}: {error}") from None
-    return np.array(rows, np.int32).T
+    except (JobFailed, HostFailed) as error:
+        return encoding.noting(
+            f"transformers gives no positions for {tokenizer.name}: {error}", Concern.PICTURE
+        )
+    return replace(encoding, layers={**encoding.layers, Layer.POSITION: np.array(rows, np.int32).T})
 
 
 def _outcome(picture: Picture, vision: Vision, limits: PixelLimits) -> Grid | str:
@@ -139,4 +154,6 @@ def _grid(config: str, size: tuple[int, int], limits: PixelLimits) -> Grid | str
         )
     except JobFailed as error:
         return str(error).rstrip(".")
-    return Grid(**{key: tuple(value) if isinstance(value, list) else value for key, value in answer.items()})
+    frames, rows, columns = answer.pop("shape")
+    least, most = answer.pop("pixel_limits") or (0, 0)
+    return Grid(**answer, shape=(frames, rows, columns), pixel_limits=(least, most) if most else None)

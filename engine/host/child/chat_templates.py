@@ -66,7 +66,7 @@ def _rendered(
     from transformers.utils.chat_template_utils import render_jinja_template
 
     tagged = bool(GENERATION_TAG.search(template))
-    texts, spans = render_jinja_template(
+    rendered: Any = render_jinja_template(
         conversations=[messages],
         tools=tools or None,
         chat_template=template,
@@ -75,6 +75,7 @@ def _rendered(
         add_generation_prompt=generation_prompt,
         **variables,
     )
+    texts, spans = rendered
     if len(texts[0]) > MAX_CHARACTERS:
         raise OverflowError(f"it wrote more than {MAX_CHARACTERS:,} characters")
     return {"text": texts[0], "generated": spans[0] if tagged else None}

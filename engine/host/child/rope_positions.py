@@ -40,7 +40,7 @@ def _model(config: str) -> Any:
     if settings.get("model_type") not in CONFIG_MAPPING:
         raise ValueError("config.json is missing, or names no model that transformers has.")
     config_class = CONFIG_MAPPING[settings["model_type"]]
-    model_class = MODEL_MAPPING[config_class]
+    model_class: Any = MODEL_MAPPING[config_class]
     model = model_class.__new__(model_class)
     torch.nn.Module.__init__(model)
     model.config = config_class.from_dict(settings)

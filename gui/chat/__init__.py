@@ -1,0 +1,1 @@
+"""The Chat input of the Inspect tab."""

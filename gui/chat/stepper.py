@@ -1,0 +1,100 @@
+"""Steps through the records of a file."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QWidget
+
+from engine import InspectorError
+from engine.chat import Conversation, Records, open_records
+from gui.chat.draft import Draft
+from gui.widgets import plain
+
+READ_LANE, COUNT_LANE = "chat record", "chat count"
+UNCOUNTED = 2**31 - 1
+
+
+class Stepper(QWidget):
+    """Hidden until a file is open."""
+
+    def __init__(self, draft: Draft) -> None:
+        super().__init__()
+        self._draft, self._state = draft, draft.state
+        self._records: Records | None = None
+        self._record: Conversation | None = None
+        self.name, self.total = plain.ElidedLabel(), plain.label()
+        self.number = plain.named(QSpinBox(minimum=1), "Record")
+        self.number.setKeyboardTracking(False)
+        self.number.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.number.setFixedWidth(self.fontMetrics().horizontalAdvance("99999999") + 12)
+        self.previous, self.next = (
+            plain.flat_button("‹", "Previous record"),
+            plain.flat_button("›", "Next record"),
+        )
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(4)
+        for widget in self.name, self.previous, self.number, self.total, self.next:
+            row.addWidget(widget)
+        self.previous.clicked.connect(self.number.stepDown)
+        self.next.clicked.connect(self.number.stepUp)
+        self.number.valueChanged.connect(self._read)
+        draft.changed.connect(self._forgive)
+        self.hide()
+
+    def open(self, path: Path) -> None:
+        self._state.workers.run(
+            READ_LANE, partial(open_records, path), self._adopt, label=f"Reading {path.name}"
+        )
+
+    def _adopt(self, records: Records) -> None:
+        self._records = records
+        self.name.setText(records.name)
+        self.number.blockSignals(True)
+        self.number.setValue(1)
+        self.number.blockSignals(False)
+        self._show_count(None)
+        self.show()
+        self._read()
+        self._state.workers.run(COUNT_LANE, records.count, self._show_count)
+
+    def _read(self) -> None:
+        self._enable_buttons()
+        if self._records:
+            work = partial(self._records.read, self.number.value() - 1)
+            self._state.workers.run(
+                READ_LANE, work, self._show, failed=self._refuse, label="Finding the record"
+            )
+
+    def _show(self, record: Conversation | None) -> None:
+        if record:
+            self._replace(record)
+        elif self._records:
+            # All is indexed by now, so this is no wait.
+            self._show_count(self._records.count())
+
+    def _refuse(self, error: InspectorError) -> None:
+        self._replace(Conversation(()))
+        self._draft.refuse(self, error)
+
+    def _replace(self, conversation: Conversation) -> None:
+        """Undo brings back what the user wrote. An untouched record is still in its file."""
+        is_untouched, self._record = self._draft.conversation is self._record, conversation
+        self._draft.change(conversation=conversation) if is_untouched else self._draft.restructure(
+            conversation
+        )
+
+    def _forgive(self) -> None:
+        if self._draft.conversation.messages:
+            self._draft.forgive(self)
+
+    def _show_count(self, count: int | None) -> None:
+        self.total.setText("of …" if count is None else f"of {count:,}")
+        self.number.setMaximum(max(1, min(count or UNCOUNTED, UNCOUNTED)))
+        for widget in self.previous, self.number, self.total, self.next:
+            widget.setVisible(count != 1)
+        self._enable_buttons()
+
+    def _enable_buttons(self) -> None:
+        self.previous.setEnabled(self.number.value() > 1)
+        self.next.setEnabled(self.number.value() < self.number.maximum())
