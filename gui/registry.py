@@ -12,12 +12,14 @@ ACTION_PROVIDERS: tuple[str, ...] = ("gui.export.actions:actions",)
 
 INPUT_PANELS: dict[str, str] = {
     "Text": "gui.inspect.text_panel:TextPanel",
+    "Chat": "gui.chat.panel:ChatPanel",
     "Ids": "gui.ids.panel:IdsPanel",
     "Batch": "gui.batch.panel:BatchPanel",
 }
 """Each `InputPanel` class of the Inspect tab by its title, in order."""
 
 FILE_CLAIMS: dict[str, str] = {
+    "Chat": "engine.chat.records:is_for_chat",
     "Ids": "engine.pasted.files:holds_ids",
 }
 """By a panel's title, a function from a `Path` to whether that file is the panel's. They are asked in order,

@@ -8,6 +8,7 @@ COMMANDS = (
     "decode",
     "vocab",
     "save",
+    "chat",
     "compare",
     "count",
 )
