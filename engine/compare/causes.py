@@ -40,9 +40,8 @@ class _Stretch:
         return bool(self.encoding.inserted[self.indices.start : self.indices.stop].all())
 
     @property
-    def is_respelled(self) -> bool:
-        covered = b"".join(map(self.encoding.covered, self.indices[:EXAMINED_TOKENS]))
-        return _solid(covered) != _solid(self.spelled)
+    def covered(self) -> bytes:
+        return b"".join(map(self.encoding.covered, self.indices[:EXAMINED_TOKENS]))
 
     def has_token(self, token: Token) -> bool:
         # WordPiece's beginnings of words have no space.
@@ -54,9 +53,9 @@ class _Stretch:
         return b" " not in self.encoding.vocabulary.spellings
 
 
-def causes(found: Differences, difference: Difference) -> list[str]:
+def causes(found: Differences, difference: Difference, letters: str = LETTERS) -> list[str]:
     """For each side that parts from the first here, why. Pieces are made visible."""
-    lead, *others = map(_Stretch, LETTERS, found.encodings, difference.tokens)
+    lead, *others = map(_Stretch, letters, found.encodings, difference.tokens)
     sentences = (
         next(_explanations(lead, other), "")
         for other, kin in zip(others, found.kin[1:], strict=True)
@@ -84,6 +83,8 @@ def _explanations(lead: _Stretch, side: _Stretch) -> Iterator[str]:
                 yield f"The id {token.id} of {one.letter} is outside the vocabulary."
         if not other.indices and one.is_inserted:
             yield f"{one.letter} adds {_named(one.tokens)}, and {other.letter} does not."
+        elif not other.indices and same_text and not one.covered:
+            yield f"{one.letter} normalises the text just before into more tokens: {_named(one.tokens)}."
         elif not other.indices:
             yield f"{one.letter} has {_named(one.tokens)} where {other.letter} has no token."
     for one, other in both:
@@ -118,8 +119,8 @@ def _other_text(lead: _Stretch, side: _Stretch, same_text: bool) -> Iterator[str
     if not same_text:
         yield f"The text itself differs between {lead.letter} and {side.letter}."
     for one in lead, side:
-        if one.is_respelled and not one.encoding.inserted[one.indices].any():
-            yield f"{one.letter} normalises or rewrites this text, to {visible_bytes(one.spelled, longest=60)}."
+        if _solid(one.covered) != _solid(one.spelled) and not one.encoding.inserted[one.indices].any():
+            yield f"{one.letter} normalises this text to “{visible_bytes(one.spelled, longest=60)}”."
 
 
 def _solid(text: bytes) -> bytes:

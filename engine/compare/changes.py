@@ -16,6 +16,7 @@ from engine.display import visible_piece
 from engine.export.escapes import without_controls
 from engine.libraries.tokenizers import TokenizersModel
 from engine.tokenizer import Tokenizer
+from engine.vocabulary import Token
 
 LONG_LINE = 160
 AFTER_TAGS = re.compile(r"(?<=%\})|(?<=\}\})")
@@ -52,10 +53,10 @@ class Changes:
     def __bool__(self) -> bool:
         return bool(any(self.tokens.values()) or self.roles or self.settings or self.templates)
 
-    def token(self, change: Change, index: int) -> tuple[int | None, str, int | None, str]:
-        """The id and the piece in the first, and then in the second."""
+    def pair(self, change: Change, index: int) -> tuple[Token | None, Token | None]:
+        """A token of the first, and its counterpart in the second."""
         first, second = int(self.tokens[change].first[index]), int(self.tokens[change].second[index])
-        return *_entry(self.first, first), *_entry(self.second, second)
+        return _token(self.first, first), _token(self.second, second)
 
 
 def changes_between(first: Tokenizer, second: Tokenizer) -> Changes:
@@ -74,8 +75,8 @@ def changes_between(first: Tokenizer, second: Tokenizer) -> Changes:
     )
 
 
-def _entry(tokenizer: Tokenizer, token_id: int) -> tuple[int | None, str]:
-    return (None, "") if token_id == NO_ID else (token_id, tokenizer.vocabulary.pieces[token_id])
+def _token(tokenizer: Tokenizer, token_id: int) -> Token | None:
+    return None if token_id == NO_ID else tokenizer.vocabulary[token_id]
 
 
 def _roles(first: Tokenizer, second: Tokenizer) -> Iterator[Contrast]:

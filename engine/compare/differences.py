@@ -27,6 +27,11 @@ class Difference:
     source: range
     """The bytes of the first encoding's source."""
 
+    @property
+    def keeps_boundaries(self) -> bool:
+        """Each side has one token here, and they are not the same."""
+        return all(len(own) == 1 for own in self.tokens)
+
 
 @dataclass(frozen=True, eq=False)
 class Differences:

@@ -32,9 +32,10 @@ class Run(NamedTuple):
 def common_runs(
     left: Integers, right: Integers, pins: Iterable[tuple[int, int]] = (), *, shortest: int = 1
 ) -> list[Run]:
-    """In order on both sides. No run crosses a pin, which is a pair of places known to belong together.
+    """In order, from the beginning of both sides to their end. Amid differences, a match of less than
+    `shortest` is taken for chance.
 
-    Amid differences, a match of less than `shortest` is taken for chance.
+    A pin is a pair of places that are known to belong together. It lies on a run, if only an empty one.
     """
     runs = [Run(0, 0, 0), *(Run(*pin, 0) for pin in pins), Run(len(left), len(right), 0)]
     gaps = list(pairwise(runs))
@@ -52,7 +53,7 @@ def common_runs(
         runs += found
         if found:
             gaps += pairwise([before, *found, after])
-    return _joined(sorted(run for run in runs if run.length))
+    return _joined(sorted(runs))
 
 
 def _at_the_ends(left: Integers, right: Integers) -> Iterator[Run]:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Flags, Ids, Integers, Offsets
+from engine.arrays import Flags, Ids, Offsets
+from engine.chat.result import ChatEncoding
 from engine.compare.matching import Run, common_runs
 from engine.encoding import Encoding, Layer
 
@@ -48,7 +49,7 @@ def placed(lead: Encoding, other: Encoding, *, by_ids: bool) -> Placement:
 
 def _carried(runs: list[Run], starts: Offsets, ends: Offsets, size: int) -> tuple[Offsets, Offsets, Flags]:
     """Spans on the right of `runs` as spans on the left. One in a gap between runs gets the whole gap."""
-    lefts, rights, lengths = np.array([Run(0, 0, 0), *runs], np.int32).T
+    lefts, rights, lengths = np.array(runs, np.int32).T
     first = rights.searchsorted(starts, "right") - 1
     last = np.maximum(rights.searchsorted(ends) - 1, 0)
     new_starts = lefts[first] + np.minimum(starts - rights[first], lengths[first])
@@ -58,24 +59,22 @@ def _carried(runs: list[Run], starts: Offsets, ends: Offsets, size: int) -> tupl
 
 
 def _message_edges(lead: Encoding, other: Encoding) -> list[tuple[int, int]]:
-    """The token indices at which each message begins and ends in both. A template may reorder some."""
-    if Layer.MESSAGE not in lead.layers or Layer.MESSAGE not in other.layers:
+    """The token indices at which each turn, and the message in it, begin and end in both."""
+    if not isinstance(lead, ChatEncoding) or not isinstance(other, ChatEncoding):
         return []
-    ours, theirs = _messages(lead.layers[Layer.MESSAGE]), _messages(other.layers[Layer.MESSAGE])
-    edges = [(len(lead), len(other))]
-    # From the end, since the message that gets moved is the first: the system's.
-    for message in sorted(ours.keys() & theirs.keys(), reverse=True):
-        one, another = ours[message], theirs[message]
-        if one.stop <= edges[-1][0] and another.stop <= edges[-1][1]:
-            edges += [(one.stop, another.stop), (one.start, another.start)]
-    return edges[::-1]
+    edges: list[tuple[int, int]] = []
+    for number in range(min(len(lead.turns), len(other.turns))):
+        ours, theirs = _edges_of(lead, number), _edges_of(other, number)
+        if ours and theirs:
+            edges += zip(ours, theirs, strict=True)
+    return edges
 
 
-def _messages(layer: Integers) -> dict[int, range]:
-    messages, firsts = np.unique(layer, return_index=True)
-    stops = len(layer) - np.unique(layer[::-1], return_index=True)[1]
-    spans = zip(messages.tolist(), map(range, firsts.tolist(), stops.tolist()), strict=True)
-    return {message: tokens for message, tokens in spans if message >= 0}
+def _edges_of(chat: ChatEncoding, number: int) -> tuple[int, ...]:
+    """There are none if the message was dropped, or merged into another."""
+    turn = chat.turns[number]
+    content = np.flatnonzero(chat.layers[Layer.MESSAGE][turn.start : turn.stop] == number)
+    return (turn.start, turn[content[0]], turn[content[-1]] + 1, turn.stop) if len(content) else ()
 
 
 def offset_before(encoding: Encoding, index: int) -> int:

@@ -12,6 +12,7 @@ import numpy as np
 
 from engine import utf8
 from engine.errors import InspectorError
+from engine.files import Files
 from engine.host import Host
 from engine.loading import load
 from engine.options import Settings
@@ -30,8 +31,8 @@ def read_as(tokenizer: Tokenizer, reading: str) -> Tokenizer:
 class SecondOpinion:
     """Keeps one tokenizer's readings loaded in its host, until it is closed."""
 
-    def __init__(self, source: str) -> None:
-        self.source = source
+    def __init__(self, files: Files) -> None:
+        self.files = files
         self._host = Host()
 
     def dissenters(self, tokenizer: Tokenizer, text: bytes) -> tuple[str, ...]:
@@ -40,7 +41,7 @@ class SecondOpinion:
         return tuple(
             self._host.ask(
                 f"{__name__}:{_dissenters.__name__}",
-                source=self.source,
+                source=self.files.source,
                 reading=tokenizer.reading,
                 settings=tokenizer.settings,
                 text=beginning,

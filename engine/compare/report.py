@@ -28,6 +28,7 @@ class Report:
     found: Differences
     limit: int
     """How many differences, and how many tokens of each sort of change, are spelled out."""
+    letters: str = LETTERS
 
     def export(self, format: Format) -> Chunks:
         if format is Format.JSON:
@@ -37,7 +38,7 @@ class Report:
 
     def _changes(self) -> Iterator[tuple[str, Changes]]:
         lead = self.sides[0].tokenizer
-        for letter, side in zip(LETTERS[1:], self.sides[1:], strict=False):
+        for letter, side in zip(self.letters[1:], self.sides[1:], strict=False):
             if not side.pasted_from:
                 yield letter, changes_between(lead, side.tokenizer)
 
@@ -50,7 +51,7 @@ class Report:
 
     def _lines(self) -> Iterator[str]:
         rows = [("", *HEADINGS)]
-        for letter, side in zip(LETTERS, self.sides, strict=False):
+        for letter, side in zip(self.letters, self.sides, strict=False):
             yield f"{letter}  {side.name}  ({side.maker})"
             rows.append((letter, *count(side).in_words(), str(round_trip(side) or "–")))
         widths = [-max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -58,9 +59,9 @@ class Report:
         yield "The ids are identical." if self.found.identical else f"{verdict(self.found)}."
         for number, line, difference in self._numbered():
             yield f"\nDifference {number:,}, line {line:,}, byte {difference.source.start:,}"
-            for letter, side, tokens in zip(LETTERS, self.sides, difference.tokens, strict=False):
-                yield f"  {letter}  {_in_context(side.encoding, tokens)}"
-            yield from (f"  {cause}" for cause in causes(self.found, difference))
+            for letter, side, tokens in zip(self.letters, self.sides, difference.tokens, strict=False):
+                yield f"  {letter}  {in_context(side.encoding, tokens)}"
+            yield from (f"  {cause}" for cause in causes(self.found, difference, self.letters))
         if len(self.found) > self.limit:
             yield f"\n{len(self.found) - self.limit:,} more. --limit shows others."
         for letter, changes in self._changes():
@@ -70,7 +71,9 @@ class Report:
     def _document(self) -> dict[str, object]:
         return {
             "identical": self.found.identical,
-            "sides": list(map(_side_record, LETTERS, self.sides, self.found.kin)),
+            "sides": list(
+                map(_side_record, self.letters, self.sides, (self.letters[n] for n in self.found.kin))
+            ),
             "difference_count": len(self.found),
             "differences": [
                 {
@@ -78,7 +81,7 @@ class Report:
                     "byte_start": difference.source.start,
                     "byte_end": difference.source.stop,
                     "sides": list(map(_tokens_record, self.found.encodings, difference.tokens)),
-                    "causes": causes(self.found, difference),
+                    "causes": causes(self.found, difference, self.letters),
                 }
                 for _, line, difference in self._numbered()
             ],
@@ -88,7 +91,7 @@ class Report:
         }
 
 
-def _in_context(encoding: Encoding, tokens: range) -> str:
+def in_context(encoding: Encoding, tokens: range) -> str:
     def pieces(indices: range) -> str:
         return " ".join(
             visible_piece(token.piece) or f"⟨{token.id}⟩" for token in map(encoding.token, indices)
@@ -106,9 +109,11 @@ def _change_lines(changes: Changes, letter: str, limit: int) -> Iterator[str]:
         if pairs:
             yield f"{change.caption(LETTERS[0], letter)}: {counted(len(pairs), 'token')}"
         for index in range(len(pairs))[:limit]:
-            first_id, first, second_id, second = changes.token(change, index)
-            entries = ((first_id, first), (second_id, second))
-            yield "  " + " → ".join(f"{visible_piece(piece)} ({i})" for i, piece in entries if i is not None)
+            yield "  " + " → ".join(
+                f"{visible_piece(token.piece)} ({token.id}, {token.kind})"
+                for token in changes.pair(change, index)
+                if token
+            )
     for contrast in (*changes.roles, *changes.settings):
         yield contrast.name
         for name, value in (LETTERS[0], contrast.first), (letter, contrast.second):
@@ -121,7 +126,7 @@ def _change_lines(changes: Changes, letter: str, limit: int) -> Iterator[str]:
             yield f"  … and {counted(rest, 'more line')}"
 
 
-def _side_record(letter: str, side: Side, kin: int) -> dict[str, object]:
+def _side_record(letter: str, side: Side, kin: str) -> dict[str, object]:
     counts, trip = count(side), round_trip(side)
     return {
         "side": letter,
@@ -129,7 +134,7 @@ def _side_record(letter: str, side: Side, kin: int) -> dict[str, object]:
         "reading": None if side.pasted_from else side.tokenizer.reading,
         "library": None if side.pasted_from else side.tokenizer.blueprint.library,
         "options": None if side.pasted_from else side.tokenizer.settings,
-        "vocabulary_of": LETTERS[kin],
+        "vocabulary_of": kin,
         **asdict(counts),
         "bytes_per_token": counts.bytes_per_token,
         "round_trip": trip and not trip.departure,
@@ -148,11 +153,15 @@ def _tokens_record(encoding: Encoding, tokens: range) -> dict[str, object]:
 
 def _changes_record(letter: str, changes: Changes, limit: int) -> dict[str, object]:
     def tokens(change: Change) -> dict[str, object]:
-        keys, total = ("first_id", "first_piece", "second_id", "second_piece"), len(changes.tokens[change])
+        total = len(changes.tokens[change])
         listed = [
-            dict(zip(keys, changes.token(change, index), strict=True)) for index in range(total)[:limit]
+            [
+                token and {"id": token.id, "piece": token.piece, "kind": token.kind}
+                for token in changes.pair(change, index)
+            ]
+            for index in range(total)[:limit]
         ]
-        return {"count": total, "tokens": listed}
+        return {"count": total, "pairs": listed}
 
     return {
         "first": LETTERS[0],

@@ -37,7 +37,6 @@ def settings_of(tokenizer: Tokenizer) -> dict[str, str]:
 
 def _general(tokenizer: Tokenizer) -> Facts:
     pipeline, pieces = tokenizer.pipeline, tokenizer.vocabulary.pieces
-    yield "Read by", tokenizer.blueprint.library
     yield "Ids", f"{len(pieces):,}"
     # A GGUF that names no split pattern encodes nothing, and still has settings.
     with suppress(InspectorError):
@@ -47,7 +46,8 @@ def _general(tokenizer: Tokenizer) -> Facts:
     for option in tokenizer.options:
         if option.enabled and not option.name.startswith("correct_"):
             yield option.label, option.value
-    yield "Pads on the", "left" if pipeline.pads_left else "right"
+    if not tokenizer.files.chosen:
+        yield "Pads on the", "left" if pipeline.pads_left else "right"
     if tokenizer.blueprint.max_length:
         yield "Longest input", f"{tokenizer.blueprint.max_length:,}"
 

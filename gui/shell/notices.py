@@ -88,16 +88,22 @@ class Notes(QObject):
         super().__init__(parent)
         self.banner = Banner("Notes")
         self._state = state
+        self._aside: Message | None = None
         self._dismissed: set[tuple[str, str]] = set()
         self.banner.dismissed.connect(lambda message: self._dismissed.add(self._key(message.text)))
         state.notes_changed.connect(self._show)
+
+    def show_aside(self, message: Message | None) -> None:
+        """A message from elsewhere, which stands after the notes until the next call."""
+        self._aside = message
+        self._show()
 
     def _key(self, text: str) -> tuple[str, str]:
         return self._state.tokenizer.source if self._state.tokenizer else "", text
 
     def _show(self) -> None:
-        notes = (note for note in self._state.notes if self._key(note.message) not in self._dismissed)
-        self.banner.show_messages([self._message(note) for note in notes])
+        messages = filter(None, (*map(self._message, self._state.notes), self._aside))
+        self.banner.show_messages([each for each in messages if self._key(each.text) not in self._dismissed])
 
     def _message(self, note: Note) -> Message:
         buttons: dict[str, Callable[[], object]] = {}

@@ -1,7 +1,7 @@
 """What the window remembers between launches. The user's text is never part of it."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -75,8 +75,17 @@ def stored_bytes(settings: QSettings, key: str) -> QByteArray:
 
 def recent_recipes(settings: QSettings) -> list[Recipe]:
     """The latest first."""
+    return recipes_from(settings.value("recent"))
+
+
+def recipes_text(recipes: Iterable[Recipe]) -> str:
+    return json.dumps(list(map(asdict, recipes)))
+
+
+def recipes_from(stored: object) -> list[Recipe]:
+    """What `recipes_text` wrote. None if the setting holds anything else."""
     try:
-        recipes = [Recipe(**fields) for fields in json.loads(str(settings.value("recent", "[]")))]
+        recipes = [Recipe(**fields) for fields in json.loads(str(stored))]
     except (ValueError, TypeError, RecursionError):
         return []
     types = [str, str, dict, str]
@@ -86,6 +95,6 @@ def recent_recipes(settings: QSettings) -> list[Recipe]:
 def remember(settings: QSettings, recipe: Recipe) -> None:
     # The list is one value, so two copies of the app cannot leave a mixture of theirs.
     others = [other for other in recent_recipes(settings) if other.source != recipe.source]
-    recent = json.dumps([asdict(each) for each in [recipe, *others][:MAX_RECENT]])
+    recent = recipes_text([recipe, *others][:MAX_RECENT])
     if recent != settings.value("recent"):
         settings.setValue("recent", recent)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QBrush, QColor, QPainter, QPalette, QPen, QPixmap
 from engine.display import Cell, Look
 from engine.display.layers import layer_value
 from engine.encoding import Layer
-from gui.theme import Style, faded, theme_of
+from gui.theme import Style, Theme, faded, theme_of
 from gui.widgets.tokens.faces import Mode
 from gui.widgets.tokens.rows import Box, Row, Rows
 
@@ -30,10 +30,12 @@ class Marks:
 
 
 class RowPainter:
-    def __init__(self, painter: QPainter, rows: Rows, palette: QPalette, marks: Marks) -> None:
+    def __init__(
+        self, painter: QPainter, rows: Rows, palette: QPalette, marks: Marks, theme: Theme | None = None
+    ) -> None:
         self._painter, self._rows, self._marks = painter, rows, marks
         self._type, self._layers = rows.typesetter, rows.encoding.layers
-        self._theme = theme_of(palette)
+        self._theme = theme or theme_of(palette)
         self._veil = faded(palette.base().color(), 0.55)
         self._pixel_ratio = painter.device().devicePixelRatioF()
 

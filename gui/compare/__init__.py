@@ -1,0 +1,1 @@
+"""The Compare tab, and the notice that leads to it."""

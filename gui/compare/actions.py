@@ -1,0 +1,44 @@
+"""The ways into Compare, live in every tab. Nothing here imports the tab itself."""
+
+from enum import Enum, auto
+from functools import partial
+from typing import TYPE_CHECKING
+
+from gui.actions import Action, Menu
+from gui.compare.notice import TITLE, ReadingsNotice
+from gui.state import State
+
+if TYPE_CHECKING:
+    from gui.main_window import MainWindow
+
+
+class Request(Enum):
+    """The kind of side that the tab is to ask the user for."""
+
+    TOKENIZER = auto()
+    IDS = auto()
+    PYTHON = auto()
+
+
+def actions(state: State, window: "MainWindow") -> list[Action]:
+    notice = ReadingsNotice(window, state, is_wanted=lambda: window.tabs.currentIndex() == 0)
+    notice.changed.connect(window.notes.show_aside)
+    window.tabs.front_changed.connect(notice.reconsider)
+
+    def asking(text: str, request: Request, shortcut: str = "", toolbar_text: str = "") -> Action:
+        ask = partial(state.asked.emit, TITLE, request)
+        return Action(
+            Menu.TOKENIZER,
+            20,
+            text,
+            ask,
+            shortcut,
+            enabled=lambda: bool(state.tokenizer),
+            toolbar_text=toolbar_text,
+        )
+
+    return [
+        asking("Com&pare With…", Request.TOKENIZER, "Ctrl+D", "+ Compare"),
+        asking("Compare with &Ids…", Request.IDS),
+        asking("Does My &Environment Agree?", Request.PYTHON),
+    ]

@@ -1,0 +1,162 @@
+"""The lined-up tokens, with the verdict above them and the present difference beneath."""
+
+from functools import partial
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QAccessible, QAccessibleEvent, QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPlainTextEdit, QVBoxLayout, QWidget
+
+from engine.compare import Differences
+from engine.compare.causes import causes
+from engine.compare.report import in_context
+from engine.compare.sides import counted, verdict
+from gui.compare.painting import difference_style
+from gui.compare.session import Session
+from gui.compare.view import ComparisonView
+from gui.state import State
+from gui.theme import text_font, theme_of
+from gui.widgets import plain
+from gui.widgets.tokens import Mode
+
+LANE = "compare causes"
+MODES = (Mode.CELLS, Mode.PIECES)
+INVITATION = (
+    "Add a second side to see where it parts from the first: another tokenizer, another reading of the same "
+    "files, ids that a server gave you, or the libraries in your own Python.\n\n"
+    "A tokenizer's file or folder that is dropped here becomes a side."
+)
+
+
+class Key(QWidget):
+    """What one kind of frame means."""
+
+    def __init__(self, text: str, *, keeps_boundaries: bool) -> None:
+        super().__init__(accessibleName=text)
+        self._keeps_boundaries = keeps_boundaries
+
+    def sizeHint(self) -> QSize:
+        return self.fontMetrics().size(0, self.accessibleName()) + QSize(16, 6)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            style = difference_style(theme_of(self.palette()), keeps_boundaries=self._keeps_boundaries)
+            style.paint(painter, QRectF(self.rect()))
+            painter.setPen(self.palette().text().color())
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.accessibleName())
+
+
+class TokensPage(QWidget):
+    def __init__(self, state: State, session: Session) -> None:
+        super().__init__()
+        self._state, self._session = state, session
+        self.verdict, self.remark = plain.named(plain.label(), "Verdict"), plain.ElidedLabel()
+        font = self.verdict.font()
+        font.setPointSizeF(font.pointSizeF() * 1.35)
+        font.setBold(True)
+        self.verdict.setFont(font)
+        self.remark.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self.previous = plain.flat_button("‹ Previous", "Previous difference (Shift+F3)")
+        self.next = plain.flat_button("Next ›", "Next difference (F3)")
+        self.mode = plain.named(QComboBox(), "How tokens are shown")
+        self.mode.addItems([mode.value for mode in MODES])
+        self._keys = Key("other boundaries", keeps_boundaries=False), Key("other id", keeps_boundaries=True)
+        self.view = ComparisonView()
+        self.detail = plain.named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "This difference")
+        self.detail.setFont(text_font(0.85))
+        self.detail.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.detail.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._lay_out()
+        self.previous.clicked.connect(partial(self.step, -1))
+        self.next.clicked.connect(partial(self.step, 1))
+        self.mode.currentIndexChanged.connect(lambda index: self.view.set_mode(MODES[index]))
+        self.view.picked.connect(self._go_to)
+        self.view.stepped.connect(self.step)
+        self.view.opened.connect(self._inspect)
+        session.result_changed.connect(self._show_result)
+        session.slots_changed.connect(self._show_placeholder)
+        self._show_result()
+
+    @property
+    def found(self) -> Differences | None:
+        return self._session.result.found if self._session.result else None
+
+    def step(self, direction: int) -> None:
+        if count := len(self.found or ()):
+            current = self.view.current
+            self._go_to(
+                (self.view.first_on_screen - (direction < 0) if current is None else current + direction)
+                % count
+            )
+
+    def _lay_out(self) -> None:
+        header = QHBoxLayout()
+        for widget in self.verdict, self.previous, self.next, self.remark, *self._keys, self.mode:
+            header.addWidget(widget, widget is self.remark, Qt.AlignmentFlag.AlignVCenter)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 6, 0, 0)
+        column.addLayout(header)
+        column.addWidget(self.view, 1)
+        column.addWidget(self.detail)
+        self.setFocusProxy(self.view)
+
+    def _show_result(self) -> None:
+        result, found, current = self._session.result, self.found, self.view.current
+        self._state.workers.cancel(LANE)
+        self.view.show_differences(found, result.letters if result and found is not None else "")
+        self.verdict.setText("" if found is None else verdict(found))
+        self.remark.setText("" if found is None else _remark(found))
+        has_differences = bool(found)
+        for widget in self.previous, self.next, self._keys[0], self.detail:
+            widget.setVisible(has_differences)
+        self._keys[1].setVisible(bool(found and len(set(found.kin)) < len(found.kin)))
+        self._show_placeholder()
+        if found:
+            self.detail.setFixedHeight((len(found.kin) + 2) * self.detail.fontMetrics().lineSpacing() + 14)
+            self._go_to(min(self.view.first_on_screen if current is None else current, len(found) - 1))
+
+    def _show_placeholder(self) -> None:
+        session, result = self._session, self._session.result
+        if len(session.slots) < 2:
+            self.view.placeholder = INVITATION
+        elif not result or any(map(session.is_loading, session.slots)):
+            self.view.placeholder = "Comparing…"
+        elif result.found is None:
+            self.view.placeholder = (
+                "A comparison takes the tokens of the first side, and of at least one more."
+            )
+        else:
+            self.view.placeholder = "No side has any tokens for an empty text."
+        self.view.viewport().update()
+
+    def _go_to(self, number: int) -> None:
+        result, found = self._session.result, self.found
+        assert result and found
+        self.view.set_current(number)
+        self.remark.setText(f"{number + 1:,} of {len(found):,}")
+        difference = found[number]
+        lines = [
+            f"{letter}  {in_context(encoding, tokens)}"
+            for letter, encoding, tokens in zip(
+                result.letters, found.encodings, difference.tokens, strict=True
+            )
+        ]
+        self._state.workers.run(
+            LANE,
+            partial(causes, found, difference, result.letters),
+            lambda why: self._describe([" ".join(why), *lines]),
+        )
+
+    def _describe(self, lines: list[str]) -> None:
+        self.detail.setPlainText(text := "\n".join(lines))
+        self.view.setAccessibleDescription(text)
+        QAccessible.updateAccessibility(QAccessibleEvent(self.view, QAccessible.Event.DescriptionChanged))
+
+    def _inspect(self, tokens: range) -> None:
+        is_shown_there = self._session.subject is self._state.input
+        self._state.asked.emit("Inspect" if is_shown_there else "Text", tokens if is_shown_there else None)
+
+
+def _remark(found: Differences) -> str:
+    if found.identical:
+        return f"All sides have the same {counted(len(found.encodings[0]), 'id')}."
+    return "" if len(found) else "The text is split alike, but the vocabularies are not the same."
