@@ -1,4 +1,4 @@
-"""The reference vectors of every family: ids and span rules."""
+"""The reference vectors: ids and span rules. GGUF has its own test of them."""
 
 import json
 import runpy
@@ -7,7 +7,7 @@ import pytest
 
 from tests.material import shared
 
-FAMILIES = ("huggingface", "sentencepiece", "tiktoken", "kimi", "taonet", "glm", "indictrans", "gguf")
+FAMILIES = ("huggingface", "sentencepiece", "tiktoken", "kimi", "taonet", "glm", "indictrans")
 
 
 @pytest.mark.parametrize("family", FAMILIES)
