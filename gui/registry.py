@@ -3,11 +3,15 @@
 TABS: dict[str, str] = {
     "Inspect": "gui.inspect.tab:InspectTab",
     "Vocabulary": "gui.vocabulary.tab:VocabularyTab",
+    "Compare": "gui.compare.tab:CompareTab",
     "Corpus": "gui.corpus.tab:CorpusTab",
 }
 """Each `Tab` class by its title, in order. A tab is built when it is first shown."""
 
-ACTION_PROVIDERS: tuple[str, ...] = ("gui.export.actions:actions",)
+ACTION_PROVIDERS: tuple[str, ...] = (
+    "gui.export.actions:actions",
+    "gui.compare.actions:actions",
+)
 """Functions from `(state, window)` to the `Action`s that are live whichever tab is in front."""
 
 INPUT_PANELS: dict[str, str] = {

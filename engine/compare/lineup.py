@@ -6,7 +6,7 @@ nothing but its number, so a view can jump anywhere and scroll back without the 
 
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -14,6 +14,7 @@ from engine.arrays import Offsets, count_below
 from engine.compare.differences import Differences
 from engine.compare.placement import has_same_source, offset_before
 from engine.display import Cell, cells
+from engine.display.grouping import foldable_ids
 from engine.encoding import Encoding
 
 Place = tuple[int, ...]
@@ -37,6 +38,7 @@ class Lineup:
         self.end: Place = tuple(map(len, self.encodings))
         self._block_progress = BLOCK_TOKENS * len(self.encodings)
         self.block_count = max(1, -(-sum(self.end) // self._block_progress))
+        self._folds = [foldable_ids(encoding.vocabulary) for encoding in self.encodings]
         lead = self.encodings[0]
         self._same_source = [
             n for n, each in enumerate(self.encodings) if not n or has_same_source(lead, each)
@@ -79,8 +81,10 @@ class Lineup:
         """A column ends where the sides are level and none is in the middle of a cell."""
         start, stop = self.block_start(block), self.block_start(block + 1)
         queues = [
-            deque(_cells(encoding, first, last) if first < last or not (block or len(encoding)) else ())
-            for encoding, first, last in zip(self.encodings, start, stop, strict=True)
+            deque(
+                _cells(encoding, first, last, folds) if first < last or not (block or len(encoding)) else ()
+            )
+            for encoding, first, last, folds in zip(self.encodings, start, stop, self._folds, strict=True)
         ]
         taken: tuple[list[Cell], ...] = tuple([] for _ in queues)
         numbers: list[int] = []
@@ -144,9 +148,9 @@ def _column(indices: Offsets, number: int) -> Place:
     return tuple(indices[:, number].tolist())
 
 
-def _cells(encoding: Encoding, first: int, stop: int) -> list[Cell]:
+def _cells(encoding: Encoding, first: int, stop: int, folds: Collection[int]) -> list[Cell]:
     """Dropped line ends go with the tokens before them, so that a block begins with its line."""
-    own = list(cells(encoding, range(first, stop), folds=encoding.vocabulary.special_ids))
+    own = list(cells(encoding, range(first, stop), folds=folds))
     skipped = len(_dropped_line_ends(encoding, first)) if first else 0
     return own[skipped:] + (_dropped_line_ends(encoding, stop) if stop < len(encoding) else [])
 

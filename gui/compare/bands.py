@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from engine.compare.lineup import Column, Lineup
 from engine.display import Cell, as_pieces
-from engine.display.direction import Direction, main_direction, visual_order
+from engine.display.direction import Direction, line_direction, visual_order
 from gui.widgets.tokens.faces import Face, Mode, Typesetter
 from gui.widgets.tokens.rows import Box, Place, Row, Rows
 
@@ -149,8 +149,10 @@ class Bands:
         x, ordered = 0, stacks
         directions = [stack.direction for stack in stacks]
         if Direction.RIGHT_TO_LEFT in directions:
-            ordered = [stacks[number] for number in visual_order(directions)]
-            if main_direction(directions) is Direction.RIGHT_TO_LEFT:
+            byte_offset = next((box.cell.byte_start for stack in stacks for box in stack.boxes[0]), 0)
+            main = line_direction(self.sides[0].encoding.source, byte_offset, directions)
+            ordered = [stacks[number] for number in visual_order(directions, main)]
+            if main is Direction.RIGHT_TO_LEFT:
                 x = self.width + self._gap - sum(stack.width + self._gap for stack in stacks)
         for stack in ordered:
             stack.x = x

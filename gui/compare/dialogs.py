@@ -56,7 +56,9 @@ class IdsDialog(_Question):
         self.editor = plain.named(TrueTextEdit(), "Ids")
         self.editor.setPlaceholderText("[1, 2, 3], tensor([[1, 2, 3]]), or a dict with input_ids")
         self.editor.setTabChangesFocus(True)
-        advice = "Paste the ids that your program or server gave for this input. They are read in the vocabulary of A."
+        advice = (
+            "Paste the ids that your server or program gave for this input. They are read as tokens of A."
+        )
         super().__init__(parent, "Compare with Ids", workers, advice, self.editor)
         self._offer("&File…", partial(ask_for_files, self, "Open Ids", self._read, several=False))
         self.buttons.accepted.connect(self._parse)

@@ -62,9 +62,9 @@ def _table(contrasts: Iterable[Contrast], letter: str, theme: Theme) -> str:
         + "</tr>"
         for number, each in enumerate(contrasts)
     )
-    head = "".join(f'<th align="left" width="39%">{name}</th>' for name in (LETTERS[0], letter))
-    table = f'<table width="100%" cellspacing="0" cellpadding="5"><tr><th width="22%"></th>{head}</tr>{rows}</table>'
-    return rows and table
+    widths = {"": 22, LETTERS[0]: 39, letter: 39}
+    head = "".join(f'<th align="left" width="{width}%">{name}</th>' for name, width in widths.items())
+    return rows and f'<table width="100%" cellspacing="0" cellpadding="5"><tr>{head}</tr>{rows}</table>'
 
 
 def _code() -> str:

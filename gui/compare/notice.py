@@ -88,8 +88,8 @@ class ReadingsNotice(QObject):
         state = self._state
         if readings and state.tokenizer is tokenizer and state.input is text and self._is_wanted():
             compare = partial(state.asked.emit, TITLE, tuple(reread(tokenizer, name) for name in readings))
-            verb = "give" if len(readings) > 1 else "gives"
-            words = f"Readings disagree on this text: {' and '.join(readings)} {verb} other ids than {tokenizer.reading}."
+            others = f"{' and '.join(readings)} give{'s' * (len(readings) == 1)}"
+            words = f"Readings disagree on this text: {others} other ids than {tokenizer.reading}."
             self._is_shown = True
             self.changed.emit(Message(words, Severity.WARNING, {TITLE: compare}, compare))
 
