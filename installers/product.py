@@ -26,4 +26,4 @@ Entry = tuple[str, str, str]
 
 
 def download_name(system: str) -> str:
-    return f"{APP}-{VERSION}-{system}-{platform.machine().lower()}"
+    return f"{APP}-{VERSION}-{system}-{platform.machine().replace('AMD64', 'x86_64').lower()}"
