@@ -41,6 +41,9 @@ def browsing(probe: Probe, _scratch: Path) -> Iterator[Figure]:
         what, detail = f"the slowest search by {by.value.lower()}", f"median {median(times):.0f} ms"
         yield Figure(what, max(times), "ms", at_most=50, detail=detail)
 
+    everything = probe.milliseconds(partial(tab.filters.search.setText, r"\w+"), is_idle)
+    yield Figure("a regular expression that matches nearly every token", everything, "ms", at_most=50)
+
     tab.filters.search.clear()
     probe.settle()
     sort, stalls = tab.table.horizontalHeader().setSortIndicator, Stalls()

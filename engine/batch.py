@@ -98,7 +98,7 @@ class Batch:
 
     def _spans(self) -> Iterator[list[tuple[int, int]]]:
         """For each row, the byte offsets of its one or two texts."""
-        if self.source.count(b"\n", 0, len(self.source) - 1) >= MAX_ROWS:
+        if _line_breaks(self.source) >= MAX_ROWS:
             raise InspectorError(
                 f"A batch has at most {MAX_ROWS:,} lines. Take fewer, or inspect them as text."
             )
@@ -158,7 +158,13 @@ class Batch:
 
 def is_batch_by_default(tokenizer: Tokenizer, source: bytes) -> bool:
     """Whether the model takes one sentence at a time, and `source` has several lines."""
-    return tokenizer.blueprint.sentence_level and 0 < source.count(b"\n", 0, len(source) - 1) < MAX_ROWS
+    return tokenizer.blueprint.sentence_level and 0 < _line_breaks(source) < MAX_ROWS
+
+
+def _line_breaks(source: bytes) -> int:
+    """Between lines, so not counting one at the very end."""
+    breaks = source.count(b"\n") + source.count(b"\r") - source.count(b"\r\n")
+    return breaks - source.endswith((b"\n", b"\r"))
 
 
 def _tokens(tokenizer: Tokenizer, template: Template, source: bytes, byte_start: int, byte_end: int) -> Ids:

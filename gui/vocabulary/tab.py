@@ -89,10 +89,7 @@ class VocabularyTab(Tab):
         """`subject` is a token's id."""
         assert isinstance(subject, int | np.integer)
         self._wanted_id = int(subject)
-        if self._lexicon is self.model.lexicon and self.model.row_of(self._wanted_id) is not None:
-            self._refresh()
-        else:
-            self.filters.show_only()
+        self._refresh()
         self.table.setFocus()
 
     def offer(self) -> Offer | None:
@@ -163,6 +160,10 @@ class VocabularyTab(Tab):
         self.state.workers.run("search", work, show, failed=self._refuse, label="Searching the vocabulary")
 
     def _show_rows(self, lexicon: Lexicon, query: Query, ids: Integers, counts: Integers | None) -> None:
+        is_filtered_out = self._wanted_id is not None and self._wanted_id not in ids
+        if is_filtered_out and len(ids) < len(lexicon.vocabulary):
+            self.filters.show_only()
+            return
         is_new = lexicon is not self.model.lexicon
         current, position = self.table.currentIndex(), self.table.verticalScrollBar().value()
         token, column = self.table.current, current.column()

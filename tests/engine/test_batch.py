@@ -119,7 +119,8 @@ def test_indictrans_pads_its_source_on_the_left_and_its_target_on_the_right(mode
     expected = map(list.__add__, *((pads, cut) if mode == "source" else (cut, pads)))
     assert lists(Batch(source, width).encode(tokenizer))["input_ids"] == list(expected)
     assert is_batch_by_default(tokenizer, source)
-    assert not is_batch_by_default(tokenizer, b"One line.\n")
+    assert is_batch_by_default(tokenizer, b"One line.\rAnother.")
+    assert not is_batch_by_default(tokenizer, b"One line.\r\n")
 
 
 @given(
