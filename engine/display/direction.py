@@ -12,10 +12,13 @@ from engine.display.grouping import Cell
 
 JOINER = "\u200d"
 CONTEXT_BYTES = 12
+LINE_SEARCH_BYTES = 1 << 14
+LINE_OPENING_BYTES = 200
 
 _STRONG = regex.compile(
     r"⟨[^⟩]*⟩|\\x..|(?P<right>[\p{bc=R}\p{bc=AL}])|(?P<left>[\p{bc=L}\p{bc=EN}\p{bc=AN}])"
 )
+_LETTER = regex.compile(r"(?P<right>[\p{bc=R}\p{bc=AL}])|\p{bc=L}")
 _JOINS_NEXT = regex.compile(r"[\p{jt=D}\p{jt=L}\p{jt=C}]\p{jt=T}*\Z")
 _JOINS_PREVIOUS = regex.compile(r"\p{jt=T}*[\p{jt=D}\p{jt=R}\p{jt=C}]")
 
@@ -41,13 +44,19 @@ def joined_label(source: bytes, cell: Cell) -> str:
     return before + cell.label + after if cell.byte_start < cell.byte_end else cell.label
 
 
-def main_direction(directions: Sequence[Direction]) -> Direction:
+def line_direction(source: bytes, byte_offset: int, directions: Sequence[Direction]) -> Direction:
+    """That of the first letter in the line, as in an editor, or else that of most `directions`."""
+    earliest = max(0, byte_offset - LINE_SEARCH_BYTES)
+    line_start = source.rfind(b"\n", earliest, byte_offset) + 1
+    if line_start or not earliest:
+        opening = source[line_start : line_start + LINE_OPENING_BYTES].decode(errors="ignore")
+        if letter := _LETTER.search(opening):
+            return Direction.RIGHT_TO_LEFT if letter["right"] else Direction.LEFT_TO_RIGHT
     return max(Direction.LEFT_TO_RIGHT, Direction.RIGHT_TO_LEFT, key=directions.count)
 
 
-def visual_order(directions: Sequence[Direction]) -> list[int]:
+def visual_order(directions: Sequence[Direction], main: Direction) -> list[int]:
     """The positions of a row's cells from left to right."""
-    main = main_direction(directions)
     runs = [(key, list(run)) for key, run in groupby(range(len(directions)), directions.__getitem__)]
     resolved: list[Direction] = []
     for number, (direction, run) in enumerate(runs):

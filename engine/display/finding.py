@@ -7,7 +7,7 @@ import numpy as np
 
 from engine import jobs, utf8
 from engine.arrays import Integers
-from engine.display.looks import LOOKS, Look, looks_of
+from engine.display.looks import LOOKS, Look, dividers, looks_of
 from engine.encoding import Encoding
 
 SCANNED_AT_ONCE = 1 << 18
@@ -108,14 +108,20 @@ def _runs(values: Integers, run: tuple[int, ...]) -> Iterator[Integers]:
 def _gaps(encoding: Encoding) -> Iterator[Integers]:
     if not encoding.aligned:
         return
-    covered = 0
+    source, covered = np.frombuffer(encoding.source, np.uint8), 0
+
+    def dropped(byte_starts: Integers, byte_ends: Integers) -> Integers:
+        gaps = np.flatnonzero(byte_ends > byte_starts)
+        byte_starts, byte_ends = byte_starts[gaps], byte_ends[gaps]
+        return byte_starts[
+            (byte_ends - byte_starts > 2) | ~np.isin(source[byte_starts], list(dividers(encoding)))
+        ]
+
     for first in _slices(len(encoding)):
         starts, ends = (edges[first : first + SCANNED_AT_ONCE] for edges in (encoding.starts, encoding.ends))
-        previous_ends = np.insert(ends[:-1], 0, covered)
-        yield previous_ends[starts > previous_ends]
+        yield dropped(np.insert(ends[:-1], 0, covered), starts)
         covered = int(ends[-1])
-    if covered < len(encoding.source):
-        yield np.array([covered])
+    yield dropped(np.array([covered]), np.array([len(source)]))
 
 
 def _slices(count: int) -> Iterator[int]:

@@ -12,9 +12,9 @@ import regex
 from engine import utf8
 from engine.arrays import Ids
 from engine.display.characters import visible_bytes, visible_piece
-from engine.display.looks import IGNORED_ID, LOOKS, Look, look_of, looks_of
+from engine.display.looks import IGNORED_ID, LOOKS, Look, dividers, look_of, looks_of
 from engine.encoding import Encoding
-from engine.vocabulary import Vocabulary
+from engine.vocabulary import Kind, Vocabulary
 
 MOST_SHARING = 24
 """A grapheme has no limit, so a cell needs one."""
@@ -61,16 +61,17 @@ def cells(
     while index < stop:
         for cell in _some_cells(encoding, index, stop, folds, longest):
             if cell.byte_start > covered:
-                yield from _dropped(encoding.source, cell.tokens.start, covered, cell.byte_start, longest)
+                yield from _dropped(encoding, cell.tokens.start, covered, cell.byte_start, longest)
             yield cell
             index, covered = cell.tokens.stop, cell.byte_end
     if stop == len(encoding) and encoding.aligned and covered < len(encoding.source):
-        yield from _dropped(encoding.source, stop, covered, len(encoding.source), longest)
+        yield from _dropped(encoding, stop, covered, len(encoding.source), longest)
 
 
 def foldable_ids(vocabulary: Vocabulary) -> frozenset[int]:
     """Those that come in long runs: placeholders for pictures, padding and masked labels."""
-    return vocabulary.special_ids | vocabulary.added_ids | {IGNORED_ID}
+    blanks = np.flatnonzero(vocabulary.kinds == Kind.BLANK.code).tolist()
+    return (vocabulary.special_ids | vocabulary.added_ids | {IGNORED_ID}).difference(blanks)
 
 
 def cell_start(encoding: Encoding, index: int, folds: Collection[int] = ()) -> int:
@@ -177,12 +178,14 @@ def _run_length(ids: Ids) -> int:
 
 
 def _dropped(
-    source: bytes, index: int, byte_start: int, byte_end: int, longest: int | None
+    encoding: Encoding, index: int, byte_start: int, byte_end: int, longest: int | None
 ) -> Iterator[Cell]:
     """A cell for each line of a dropped stretch, or one for all if it is long."""
-    spans = [(byte_start, byte_end)]
+    source, spans = encoding.source, [(byte_start, byte_end)]
     if longest is None or byte_end - byte_start <= longest:
         spans = [line.span() for line in _LINES.finditer(source, byte_start, byte_end)]
     for start, end in spans:
         label = visible_bytes(source, start, end, longest)
-        yield Cell(range(index, index), start, end, Look.DROPPED, label, source.find(b"\n", start, end) >= 0)
+        divides = end - start <= 2 and source[start] in dividers(encoding)
+        look = Look.BLANK if divides else Look.DROPPED
+        yield Cell(range(index, index), start, end, look, label, source.find(b"\n", start, end) >= 0)

@@ -5,7 +5,7 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.encoding import Encoding
+from engine.encoding import Encoding, Layer
 from engine.vocabulary import KINDS
 
 IGNORED_ID = -100
@@ -45,6 +45,11 @@ def looks_of(encoding: Encoding, first: int, stop: int) -> NDArray[np.uint8]:
     codes[~vocabulary.holds(ids)] = Look.INVALID.code
     codes[ids == IGNORED_ID] = Look.IGNORED.code
     return codes
+
+
+def dividers(encoding: Encoding) -> bytes:
+    """What stands between the texts of a batch. No token covers it, yet it was not dropped."""
+    return b"\t\r\n" if Layer.ATTENTION in encoding.layers else b""
 
 
 def look_of(encoding: Encoding, index: int) -> Look:

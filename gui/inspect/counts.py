@@ -109,7 +109,9 @@ class Chip(QAbstractButton):
     """An entry of the legend, in the look that it counts."""
 
     def __init__(self, look: Look) -> None:
-        super().__init__(visible=False, focusPolicy=Qt.FocusPolicy.TabFocus)
+        super().__init__()
+        self.hide()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._look = look
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setToolTip(

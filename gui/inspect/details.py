@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pkgutil import resolve_name
 
 from PySide6.QtCore import QRectF, QSettings, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QScrollArea, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 
 from engine import Encoding, Tokenizer
-from engine.display import Look, look_of, visible, visible_bytes, visible_piece
+from engine.display import Look, cells, look_of, visible, visible_bytes, visible_piece
 from engine.display.facts import MEANINGS, SHOWN_BYTES, counted, hexadecimal, kind, span, whole_characters
 from engine.display.finding import bytes_under, occurrences
+from engine.display.grouping import foldable_ids
 from engine.display.layers import layer_title, layer_value
 from gui import registry
 from gui.inspect.facts import FactGrid
+from gui.inspect.fold import Fold
 from gui.inspect.parts import DetailSection
 from gui.state import State
 from gui.theme import text_font, theme_of
@@ -23,13 +24,16 @@ from gui.widgets import plain
 Fact = tuple[str, str]
 HINT = "Select a token to see what it is made of."
 FIRST_UNFOLDED = "Characters"
+FOLD_HINT = "A run of one token. A double click, or Enter, unfolds it or folds it again."
 LISTED_IDS = 32
 COUNT_TITLE = "In this text"
 
 
 class Details(QScrollArea):
     def __init__(self, state: State) -> None:
-        super().__init__(widgetResizable=True, accessibleName="Details", minimumWidth=220)
+        super().__init__(widgetResizable=True)
+        self.setAccessibleName("Details")
+        self.setMinimumWidth(220)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._state = state
@@ -78,7 +82,7 @@ class Details(QScrollArea):
             )
         elif not tokens:
             stretch = state.selected_bytes
-            facts = [("Bytes", hexadecimal(encoding.source[stretch.start : stretch.stop][: SHOWN_BYTES + 1]))]
+            facts = [("Bytes", hexadecimal(encoding.source[stretch.start : stretch[: SHOWN_BYTES + 1].stop]))]
             self._show(
                 _label(encoding, stretch),
                 Look.DROPPED,
@@ -104,7 +108,8 @@ class Details(QScrollArea):
                 label or look.value, look, "" if look is Look.TEXT else MEANINGS[look], facts, tokens.start
             )
         else:
-            self._show(label, Look.TEXT, "", list(_run_facts(encoding, tokens)), tokens.start)
+            hint = FOLD_HINT if _is_fold(encoding, tokens) else ""
+            self._show(label, Look.TEXT, hint, list(_run_facts(encoding, tokens)), tokens.start)
         if len(tokens) <= LISTED_IDS and not encoding.provisional:
             ids = tuple(encoding.ids[tokens.start : tokens.stop].tolist())
             self._state.workers.run("occurrences", partial(occurrences, encoding, ids), self._show_count)
@@ -153,48 +158,14 @@ class Heading(QWidget):
             painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, shown)
 
 
-class Fold(QWidget):
-    """A section under its title."""
-
-    def __init__(self, state: State, title: str, class_name: str) -> None:
-        super().__init__()
-        self._state, self._class_name = state, class_name
-        self._section: DetailSection | None = None
-        self.button = plain.named(QToolButton(autoRaise=True, checkable=True), title)
-        self.button.setText(plain.caption(title))
-        self.button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.button.setIconSize(QSize(10, 10))
-        self.button.setStyleSheet(
-            "QToolButton { border: none; font-weight: bold; } :focus { text-decoration: underline; }"
-        )
-        self.button.toggled.connect(self.refresh)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.addWidget(self.button)
-
-    def section(self) -> DetailSection:
-        if not self._section:
-            self._section = resolve_name(self._class_name)(self._state)
-            self._column.addWidget(self._section)
-        return self._section
-
-    def refresh(self) -> None:
-        state, is_open = self._state, self.button.isChecked()
-        applies = bool(state.selection) or (bool(state.selected_bytes) and self._explains_dropped_text)
-        self.setVisible(applies)
-        self.button.setArrowType(Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow)
-        if is_open and applies:
-            self.section().show_selection()
-        if self._section:
-            self._section.setVisible(is_open)
-
-    @property
-    def _explains_dropped_text(self) -> bool:
-        return self.button.isChecked() and self.section().explains_dropped_text
-
-
 def _label(encoding: Encoding, stretch: range) -> str:
     return visible(whole_characters(encoding.source, stretch, SHOWN_BYTES)) if stretch else ""
+
+
+def _is_fold(encoding: Encoding, tokens: range) -> bool:
+    grouped = cells(encoding, tokens, folds=foldable_ids(encoding.vocabulary))
+    first = next(cell for cell in grouped if cell.tokens)
+    return first.folded and first.tokens == tokens
 
 
 def _token_facts(state: State, encoding: Encoding, index: int) -> Iterator[Fact]:

@@ -36,6 +36,8 @@ class InspectTab(Tab):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        # This comes before the panels' own answer, so that a panel is on screen when it is activated.
+        state.asked.connect(self._come_forward)
         self.panels = Tabs(state, registry.INPUT_PANELS, name="Inputs")
         self.pane, self.table, self.details = TokensPane(state), TokenTable(), Details(state)
         self.view = self.pane.view
@@ -45,8 +47,9 @@ class InspectTab(Tab):
         self._text_panel = cast(TextPanel, self.panels.front)
         self.editor = self._text_panel.editor
         self._awaited: Example | None = None
-        self._opened_path: Path | None = None
-        """The file that is open, until it has been decided whether it is a batch."""
+        self._path: Path | None = None
+        self._may_be_batch = False
+        """A file was just opened, and the tokenizer that decides this may still be loading."""
         self._heights: dict[int, int] = {}
         self._panel_index = self._wheel_turn = 0
         self._rows, self._columns = QSplitter(Qt.Orientation.Vertical), QSplitter()
@@ -134,12 +137,9 @@ class InspectTab(Tab):
         table.selected.connect(lambda tokens: state.select(tokens, table))
         table.hovered.connect(state.set_hover)
         state.hover_changed.connect(lambda: table.set_hover(state.hover))
-        state.selection_changed.connect(
-            lambda origin: origin is table or table.set_selection(state.selection)
-        )
+        state.selection_changed.connect(self._after_selection)
         state.encoding_changed.connect(self._after_encoding)
         state.text_changed.connect(self._after_text)
-        state.asked.connect(self._come_forward)
         for widget in self.view, table:
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             widget.customContextMenuRequested.connect(partial(self._show_menu, widget.viewport()))
@@ -198,15 +198,19 @@ class InspectTab(Tab):
             self._rows.setSizes([height, above + middle - height, below])
         self._panel_index = index
 
+    def _after_selection(self, origin: object) -> None:
+        if origin is not self.table:
+            self.table.set_selection(self.state.selection)
+
     def _after_text(self) -> None:
-        self._awaited = None
-        if not self._text_panel.was_typed:
-            self._opened_path = self.state.text.path
-            self.view.scroll_to_byte(0)
         if self._panel.shows_text:
             self._panel.activate()
         else:
             self.panels.bring_forward(TEXT)
+        path, self._awaited = self.state.text.path, None
+        if path != self._path or (self._panel is self._text_panel and not self._text_panel.was_typed):
+            self._path, self._may_be_batch = path, path is not None
+            self.view.scroll_to_byte(0)
 
     def _after_encoding(self) -> None:
         state, encoding = self.state, self.state.encoding
@@ -219,7 +223,7 @@ class InspectTab(Tab):
         if self._awaited and (marked := self._awaited.marked_bytes) and state.input is state.text:
             state.select(encoding.tokens_in(marked.start, marked.stop), source_bytes=marked)
         if not (state.workers.busy("load") or state.workers.busy("options")):
-            was_opened, self._awaited, self._opened_path = self._opened_path, None, None
+            was_opened, self._may_be_batch, self._awaited = self._may_be_batch, False, None
             if was_opened and BATCH in self.panels.titles and _is_batch(state.tokenizer, state.text):
                 self.panels.bring_forward(BATCH)
 

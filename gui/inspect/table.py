@@ -78,7 +78,9 @@ class TokenTable(QTableView):
     hovered = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Table of tokens", showGrid=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False)
+        self.setAccessibleName("Table of tokens")
+        self.setTabKeyNavigation(False)
         self.rows = TokenModel(self)
         self.selection = self.hover = NOTHING
         self._caret = Caret()

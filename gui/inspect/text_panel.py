@@ -31,12 +31,10 @@ class TextPanel(InputPanel):
         column.addWidget(self.editor)
         column.addWidget(self.remark)
         self.setFocusProxy(self.editor)
-        self.editor.set_source(state.text.source)
         self.editor.edited.connect(self._send_text)
         self.editor.refused.connect(state.failed)
         self.editor.caret_moved.connect(self.send_selection)
         self.editor.hovered.connect(self._send_hover)
-        state.text_changed.connect(self._show_text)
         state.encoding_changed.connect(self._show_marks)
         state.selection_changed.connect(self._show_selection)
         state.hover_changed.connect(self._show_marks)
@@ -45,8 +43,16 @@ class TextPanel(InputPanel):
         return QSize(400, (LINES + 1) * self.editor.fontMetrics().lineSpacing())
 
     def activate(self) -> None:
-        if self.state.input is not self.state.text:
-            self.state.set_input(self.state.text)
+        editor, text = self.editor, self.state.text
+        self.was_typed = text is editor.history.text
+        if editor.history.is_untouched and not text.path:
+            # The sample replaces nothing, so there is nothing to undo.
+            editor.set_source(text.source)
+        elif not self.was_typed and text != editor.history.text:
+            editor.open_text(text)
+        self.remark.setVisible(editor.isReadOnly())
+        if self.state.input is not text:
+            self.state.set_input(text)
 
     @property
     def _encoding(self) -> Encoding | None:
@@ -60,14 +66,6 @@ class TextPanel(InputPanel):
     def _send_text(self) -> None:
         self.state.set_text(self.editor.history.text)
         self.editor.set_marks(NO_TOKENS, NO_TOKENS)
-
-    def _show_text(self) -> None:
-        editor, text = self.editor, self.state.text
-        self.was_typed = text is editor.history.text
-        if not self.was_typed:
-            is_first = not editor.source and not editor.history.can_undo and not text.path
-            editor.set_source(text.source) if is_first else editor.open_text(text)
-        self.remark.setVisible(editor.isReadOnly())
 
     def send_selection(self) -> None:
         if not (encoding := self._encoding):

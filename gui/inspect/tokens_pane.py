@@ -16,6 +16,7 @@ from gui.widgets.tokens import Mode, TokenView
 
 Keys = QKeySequence.StandardKey
 ZOOMS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0)
+NO_ENCODING = "The input was not tokenized. Change it, or try again with Tokenizer > Reload."
 MODES = tuple(Mode)
 
 
@@ -100,9 +101,7 @@ class TokensPane(QWidget):
 
     def _show_encoding(self) -> None:
         encoding = self._state.encoding
-        self.view.set_placeholder(
-            "No tokens." if encoding is None else "The tokens of the input appear here."
-        )
+        self.view.set_placeholder(NO_ENCODING if encoding is None else "The tokens of the input appear here.")
         self.view.set_encoding(encoding)
         self.banner.show_messages([])
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
@@ -71,6 +71,12 @@ class OptionControls(QWidget):
         if mode := self.mode:
             values: list[Value] = list(mode.choices) or [False, True]
             self._choose(mode.name, values[(values.index(mode.value) + 1) % len(values)])
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            # A style sheet keeps the colours of the palette that it was set under.
+            for control in self.controls.values():
+                control.widget.setStyleSheet(control.widget.styleSheet())
 
     def _choose(self, name: str, value: Value) -> None:
         if value != self._options[name].value:

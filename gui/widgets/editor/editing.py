@@ -1,13 +1,23 @@
 """The editing half of the editor: each change to the document is made to the true text too."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QMimeData, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QInputMethodEvent, QKeyEvent, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QMenu
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QDragLeaveEvent,
+    QDropEvent,
+    QInputMethodEvent,
+    QKeyEvent,
+    QKeySequence,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QMenu
 
 from engine import InspectorError, utf8
 from engine.inputs import Text
 from gui.widgets.clipboard import text_data
-from gui.widgets.editor.excerpt import Excerpt, before_utf16
+from gui.widgets.editor.excerpt import Excerpt
 from gui.widgets.editor.history import History
 from gui.widgets.editor.sliding import SlidingText
 
@@ -54,6 +64,15 @@ class TrueTextEdit(SlidingText):
     def selectAll(self) -> None:
         self.select_bytes(0, len(self.source))
 
+    def copy(self) -> None:
+        if self.selected_bytes:
+            QApplication.clipboard().setMimeData(self.createMimeDataFromSelection())
+
+    def cut(self) -> None:
+        if self.selected_bytes:
+            self.copy()
+            self.insert_source(b"")
+
     def createMimeDataFromSelection(self) -> QMimeData:
         return text_data(self.source[self.selected_bytes.start : self.selected_bytes.stop])
 
@@ -66,9 +85,11 @@ class TrueTextEdit(SlidingText):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         end = len(self.source)
-        commands = {
+        commands: dict[Keys, Callable[[], None]] = {
             Keys.Undo: self.undo,
             Keys.Redo: self.redo,
+            Keys.Cut: self.cut,
+            Keys.Copy: self.copy,
             Keys.SelectAll: self.selectAll,
             Keys.InsertLineSeparator: lambda: self.insert_source(b"\n"),
             Keys.MoveToStartOfDocument: lambda: self._go_to(0, 0),
@@ -87,6 +108,15 @@ class TrueTextEdit(SlidingText):
         if event.commitString() or event.preeditString():
             self._return_to_caret()
         super().inputMethodEvent(event)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """Always a copy: Qt would move text in two changes, of which it reports one."""
+        self.dragLeaveEvent(QDragLeaveEvent())
+        place = self._excerpt.byte_offset(self.cursorForPosition(event.position().toPoint()).position())
+        self.select_bytes(place, place)
+        self.insertFromMimeData(event.mimeData())
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
@@ -136,41 +166,16 @@ class TrueTextEdit(SlidingText):
         self.edited.emit()
 
     def _take_change(self, utf16_start: int, _removed: int, utf16_added: int) -> None:
-        if self._is_loading:
+        if self._is_loading or (new := self.document().toRawText().replace("\u2029", "\n")) == self._shown:
             return
-        excerpt, selected = self._excerpt, self.selected_bytes
-        old, new = self._shown, self.document().toRawText().replace("\u2029", "\n")
-        kept_before = len(before_utf16(new, utf16_start))
-        kept_after = len(new) - len(before_utf16(new, utf16_start + utf16_added))
-        removed, added = old[kept_before : len(old) - kept_after], new[kept_before : len(new) - kept_after]
-        # While an input method composes, Qt reports the whole paragraph as replaced.
-        if not selected or len(removed) > len(self.source[selected.start : selected.stop].decode()):
-            same_before, same_after = _shared_ends(removed, added)
-            kept_before, kept_after = kept_before + same_before, kept_after + same_after
-            added = added[same_before : len(added) - same_after]
-            if old == new:
-                return
-        true = excerpt.data.decode()
-        before, after = true[:kept_before].encode(), true[len(true) - kept_after :].encode()
-        start, stop = excerpt.byte_start + len(before), excerpt.byte_end - len(after)
-        if selected and not before:
-            start = min(start, selected.start)
-        if selected and not after:
-            stop = max(stop, selected.stop)
-        data = added.encode(errors="replace")
-        self.history.edit(range(start, stop), data, typed=not selected)
-        self._excerpt, self._shown = Excerpt(start - len(before), before + data + after), new
-        self.anchor = self.caret = start + len(data)
+        excerpt, replaced = self._excerpt, self.selected_bytes
+        if not replaced:
+            replaced = excerpt.changed_bytes(self._shown, new, utf16_start, utf16_start + utf16_added)
+        before = excerpt.data[: max(0, replaced.start - excerpt.byte_start)]
+        after = excerpt.data[max(0, replaced.stop - excerpt.byte_start) :]
+        data = new[len(before.decode()) : len(new) - len(after.decode())].encode(errors="replace")
+        self.history.edit(replaced, data, typed=not self.selected_bytes)
+        self._excerpt, self._shown = Excerpt(replaced.start - len(before), before + data + after), new
+        self.anchor = self.caret = replaced.start + len(data)
         self._slide_timer.start()
         self.edited.emit()
-
-
-def _shared_ends(one: str, other: str) -> tuple[int, int]:
-    """How many characters two texts share at the start, and then at the end."""
-    before = _shared_start(one, other)
-    return before, _shared_start(one[before:][::-1], other[before:][::-1])
-
-
-def _shared_start(one: str, other: str) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((number for number, (a, b) in pairs if a != b), min(len(one), len(other)))

@@ -4,15 +4,13 @@ from dataclasses import dataclass
 
 from engine import utf8
 
-STAND_INS = str.maketrans(
-    {
-        **{code: 0x2400 + code for code in range(0x20) if chr(code) not in "\t\n"},
-        0x7F: "␡",
-        0x2028: "␤",
-        0x2029: "¶",
-        **dict.fromkeys((0xFDD0, 0xFDD1, 0xFEFF, 0xFFFC), "▯"),
-    }
-)
+STAND_INS = {
+    **{code: chr(0x2400 + code) for code in range(0x20) if chr(code) not in "\t\n"},
+    **dict.fromkeys((0xFDD0, 0xFDD1, 0xFEFF, 0xFFFC), "▯"),
+    0x7F: "␡",
+    0x2028: "␤",
+    0x2029: "¶",
+}
 """For characters that a Qt document would change, drop or hide. Each takes one UTF-16 unit, as they do."""
 LINE_SEARCH_BYTES = 1000
 
@@ -52,8 +50,27 @@ class Excerpt:
         return len(characters.encode("utf-16-le")) // 2
 
     def byte_offset(self, utf16_offset: int) -> int:
-        return self.byte_start + len(before_utf16(self.data.decode(), utf16_offset).encode())
+        return self.byte_start + len(_before_utf16(self.data.decode(), utf16_offset).encode())
+
+    def changed_bytes(self, shown: str, new: str, utf16_start: int, utf16_end: int) -> range:
+        """What an edit replaced, if it turned the document from `shown` into `new` within those bounds.
+
+        The bounds may be wide: while an input method composes, Qt reports the whole paragraph.
+        """
+        before, after = len(_before_utf16(new, utf16_start)), len(new) - len(_before_utf16(new, utf16_end))
+        before += _shared_start(shown[before : len(shown) - after], new[before : len(new) - after])
+        after += _shared_start(shown[before : len(shown) - after][::-1], new[before : len(new) - after][::-1])
+        true = self.data.decode()
+        return range(
+            self.byte_start + len(true[:before].encode()),
+            self.byte_end - len(true[len(true) - after :].encode()),
+        )
 
 
-def before_utf16(text: str, utf16_offset: int) -> str:
+def _before_utf16(text: str, utf16_offset: int) -> str:
     return text.encode("utf-16-le", "replace")[: 2 * utf16_offset].decode("utf-16-le", "ignore")
+
+
+def _shared_start(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((number for number, (a, b) in pairs if a != b), min(len(one), len(other)))

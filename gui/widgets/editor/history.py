@@ -36,6 +36,10 @@ class History:
     def can_redo(self) -> bool:
         return bool(self._redo)
 
+    @property
+    def is_untouched(self) -> bool:
+        return not (self.text.source or self._undo or self._redo)
+
     def edit(self, replaced: range, data: bytes, *, typed: bool = False) -> None:
         """What is typed in one go is undone in one go, a line at a time."""
         inverse = self._apply(Splice(replaced, replace(self.text, source=data)))

@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QScrollBar, QTextEdit
 from engine import utf8
 from engine.inputs import Text
 from gui.theme import faded, text_font, theme_of
+from gui.widgets import plain
 from gui.widgets.editor.excerpt import Excerpt
 from gui.widgets.editor.history import History
 
 SMALLEST_EXCERPT_BYTES = 6000
 EXCERPT_BYTES_A_CELL = 8
 """For each character that fits on screen: room for wide characters, and to scroll either way."""
+UNWRAPPED_COLUMNS = 500
 NOTHING = range(0)
 
 
@@ -34,7 +36,8 @@ class SlidingText(QPlainTextEdit):
         self._shown = ""
         self._marks = NOTHING, NOTHING
         self._is_loading = False
-        self._bar = QScrollBar(accessibleName="Place in the text", visible=False)
+        self._bar = plain.named(QScrollBar(self), "Place in the text")
+        self._bar.hide()
         self._bar.valueChanged.connect(self._jump)
         self._slide_timer = QTimer(self, singleShot=True, interval=0)
         self._slide_timer.timeout.connect(self._slide)
@@ -119,8 +122,11 @@ class SlidingText(QPlainTextEdit):
         return self.viewport().height() // self.fontMetrics().lineSpacing()
 
     def _excerpt_bytes(self) -> int:
-        cells = self._lines_on_screen() * self.viewport().width() // self.fontMetrics().averageCharWidth()
-        return max(SMALLEST_EXCERPT_BYTES, cells * EXCERPT_BYTES_A_CELL)
+        wraps = self.lineWrapMode() is not QPlainTextEdit.LineWrapMode.NoWrap
+        columns = (
+            self.viewport().width() // self.fontMetrics().averageCharWidth() if wraps else UNWRAPPED_COLUMNS
+        )
+        return max(SMALLEST_EXCERPT_BYTES, self._lines_on_screen() * columns * EXCERPT_BYTES_A_CELL)
 
     def _load(self, top_byte: int, lines_above: int = 0) -> None:
         """Fill the document with the text around an offset, and scroll there."""

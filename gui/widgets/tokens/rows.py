@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engine import Encoding
 from engine.display import Cell, as_pieces, cell_start, cells
-from engine.display.direction import Direction, main_direction, visual_order
+from engine.display.direction import Direction, line_direction, visual_order
 from engine.encoding import Layer
 from gui.widgets.tokens.faces import Face, Mode, Typesetter
 
@@ -165,8 +165,9 @@ class Rows:
         x, gap = 0, self.typesetter.gap
         directions = [box.face.direction for box in boxes]
         if Direction.RIGHT_TO_LEFT in directions:
-            boxes = [boxes[number] for number in visual_order(directions)]
-            if main_direction(directions) is Direction.RIGHT_TO_LEFT:
+            main = line_direction(self.encoding.source, boxes[0].cell.byte_start, directions)
+            boxes = [boxes[number] for number in visual_order(directions, main)]
+            if main is Direction.RIGHT_TO_LEFT:
                 x = self.width + gap - sum(box.face.width + gap for box in boxes)
         for box in boxes:
             box.x = x

@@ -85,6 +85,9 @@ class TokenView(TokenScroller):
         elif tokens:
             self._move(tokens[-1], extend=True)
 
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        """The press was the view's, so this is too."""
+
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         _, tokens, inside = self._under(event.position().toPoint())
         if tokens and inside:

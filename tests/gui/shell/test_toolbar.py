@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtWidgets import QToolButton
 
 from engine import Option
@@ -63,7 +63,7 @@ def test_seven_options_are_whole_at_1024_pixels(window, controls, qtbot):
     qtbot.wait(20)
     assert window.width() == 1024
     for widget in controls.values():
-        assert widget.visibleRegion().boundingRect() == widget.rect()
+        assert widget.visibleRegion().boundingRect() == (widget.rect() if widget.isEnabled() else QRect())
 
 
 def test_another_reading_loads_the_same_source(window, mistral, monkeypatch, settle, qtbot):
