@@ -68,7 +68,7 @@ def run(
         raise InspectorError("Give either --template or --template-name, not both.")
     if output:
         refuse_to_replace(output, [path for path in (template, tools) if path])
-    conversation = _read(file, record, charset, output)
+    conversation = read_conversation(file, record, charset, output)
     if tools:
         listed = parse_json(read_text(tools).source.decode(), tools.name)
         conversation = replace(conversation, tools=parse_tools(listed))
@@ -93,7 +93,9 @@ def run(
     _tell_more(encoding, chosen)
 
 
-def _read(file: Path | None, number: int | None, charset: str | None, output: Path | None) -> Conversation:
+def read_conversation(
+    file: Path | None, number: int | None, charset: str | None, output: Path | None
+) -> Conversation:
     if file and file != streams.STANDARD_STREAM:
         if output:
             refuse_to_replace(output, [file])

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
+from engine.chat import Chat
 from engine.cli import options, streams
+from engine.cli.chat import read_conversation
 from engine.compare import find_differences
 from engine.compare.readings import read_as
 from engine.compare.report import REPORT_FORMATS, Report
@@ -13,6 +15,7 @@ from engine.compare.sides import LETTERS, Side
 from engine.errors import InspectorError
 from engine.export.atomic import refuse_to_replace
 from engine.export.formats import Format
+from engine.inputs import Input
 from engine.loading.builtins import DEFAULT
 from engine.loading.environments import reading_in
 from engine.pasted import Pasted, read_ids
@@ -54,6 +57,11 @@ IdFiles = Annotated[
 def run(
     file: options.InputFile = None,
     text: Annotated[str | None, typer.Option(metavar="TEXT", help="The text itself.")] = None,
+    chat: Annotated[bool, typer.Option("--chat", help="FILE is a chat, for each side's template.")] = False,
+    record: Annotated[int | None, typer.Option(metavar="N", min=1, help="Which chat of the file.")] = None,
+    generation_prompt: Annotated[
+        bool, typer.Option("--generation-prompt", help="End the chat with the assistant's header.")
+    ] = False,
     sources: Sources = None,
     readings: Readings = None,
     settings: Settings = None,
@@ -76,7 +84,13 @@ def run(
     _check_sides(len(wanted), id_files or [], settings or [])
     if output:
         refuse_to_replace(output, id_files or [])
-    content = options.read_input(file, text, "--text", charset, output)
+    content: Input
+    if chat or record or generation_prompt:
+        if text is not None:
+            raise InspectorError("A chat comes from a file or from standard input, not from --text.")
+        content = Chat(read_conversation(file, record, charset, output), generation_prompt=generation_prompt)
+    else:
+        content = options.read_input(file, text, "--text", charset, output)
     listings = [(path.name, read_ids(path)) for path in id_files or ()]
     tokenizers = [
         options.open_tokenizer(source, reading, list(_for_side(letter, settings or [])), trust, output)
@@ -85,7 +99,9 @@ def run(
     lead = tokenizers[0]
     if len(tokenizers) == 1 and not listings:
         tokenizers += _other_readings(lead)
-    sides = [Side(tokenizer, content.encode(tokenizer)) for tokenizer in tokenizers]
+    sides = [
+        _side(letter, tokenizer, content) for letter, tokenizer in zip(LETTERS, tokenizers, strict=False)
+    ]
     for name, listing in listings:
         sides.append(Side(lead, Pasted(listing).encode(lead), name))
         for remark in listing.remarks:
@@ -94,6 +110,13 @@ def run(
     streams.deliver(Report(sides, found, limit).export(chosen), output, force)
     if not found.identical:
         raise typer.Exit(1)
+
+
+def _side(letter: str, tokenizer: Tokenizer, content: Input) -> Side:
+    try:
+        return Side(tokenizer, content.encode(tokenizer))
+    except InspectorError as error:
+        raise InspectorError(f"Side {letter}: {error}") from None
 
 
 def _paired(sources: list[str], readings: list[str]) -> list[tuple[str, str | None]]:

@@ -54,14 +54,18 @@ class _Stretch:
 
 
 def causes(found: Differences, difference: Difference, letters: str = LETTERS) -> list[str]:
-    """For each side that parts from the first here, why. Pieces are made visible."""
-    lead, *others = map(_Stretch, letters, found.encodings, difference.tokens)
-    sentences = (
-        next(_explanations(lead, other), "")
-        for other, kin in zip(others, found.kin[1:], strict=True)
-        if not _agree(lead, other, shared=not kin)
-    )
-    return list(dict.fromkeys(filter(None, sentences)))
+    """Why each side parts from the first with its vocabulary, or else from the very first."""
+    stretches = list(map(_Stretch, letters, found.encodings, difference.tokens))
+    sentences = []
+    for number, (side, kin) in enumerate(zip(stretches, found.kin, strict=True)):
+        relatives = [stretches[n] for n in range(number) if found.kin[n] == kin]
+        if twin := next((each for each in relatives if _agree(each, side, shared=True)), None):
+            sentences += [f"{side.letter} agrees with {twin.letter}."]
+        elif relatives:
+            sentences += [next(_explanations(relatives[0], side))]
+        elif number and not _agree(stretches[0], side, shared=False):
+            sentences += [next(_explanations(stretches[0], side))]
+    return sentences
 
 
 def _agree(one: _Stretch, other: _Stretch, *, shared: bool) -> bool:

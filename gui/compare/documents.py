@@ -3,14 +3,10 @@
 from collections.abc import Iterable
 from html import escape
 
-from PySide6.QtGui import QColor
-
 from engine.compare.changes import Changes, Contrast, TemplateChange
 from engine.compare.sides import LETTERS, counted
 from engine.display import Look
-from gui.theme import Theme, faded, text_font
-
-ARGB = QColor.NameFormat.HexArgb
+from gui.theme import Theme, text_font
 
 
 def notice(text: str, theme: Theme) -> str:
@@ -39,10 +35,10 @@ def summary(changes: Changes, letter: str, theme: Theme) -> str:
 
 
 def template(change: TemplateChange, letter: str, theme: Theme) -> str:
-    colours = {"-": theme.styles[Look.INVALID].ink, "+": theme.good, "@": theme.faint}
+    styles = {"-": theme.styles[Look.INVALID], "+": theme.styles[Look.ADDED], "@": theme.styles[Look.BLANK]}
     lines = (
-        f'<div style="{_code()}; background: {faded(colours[line[0]], 0.18).name(ARGB)}">{escape(line)}</div>'
-        if line[0] in colours
+        f'<div style="{_code()}; background: {styles[line[0]].fill.name()}">{escape(line)}</div>'
+        if line[0] in styles
         else f'<div style="{_code()}">{escape(line)}</div>'
         for line in change.lines
     )
@@ -55,7 +51,7 @@ def _lines(lines: Iterable[str]) -> str:
 
 
 def _table(contrasts: Iterable[Contrast], letter: str, theme: Theme) -> str:
-    shade = f' style="background: {faded(theme.faint, 0.1).name(ARGB)}"'
+    shade = f' bgcolor="{theme.styles[Look.BLANK].fill.name()}"'
     rows = "".join(
         f"<tr{shade * (not number % 2)}><td>{escape(each.name)}</td>"
         + "".join(f'<td style="{_code()}">{escape(value)}</td>' for value in (each.first, each.second))

@@ -15,6 +15,8 @@ from gui.compare.bands import BAND_GAP, PADDING, Band, Bands
 from gui.theme import Style, Theme, faded, theme_of
 from gui.widgets.tokens.painting import Marks, RowPainter
 
+AMBER = QColor("#f59e0b")
+
 
 def side_colour(theme: Theme, letter: str) -> QColor:
     return theme.bands[LETTERS.index(letter)]
@@ -22,9 +24,9 @@ def side_colour(theme: Theme, letter: str) -> QColor:
 
 @cache
 def difference_style(theme: Theme, *, keeps_boundaries: bool) -> Style:
-    colour = theme.styles[Look.INVALID].ink if keeps_boundaries else theme.warning
+    colour = theme.styles[Look.INVALID].ink if keeps_boundaries else AMBER
     line = Qt.PenStyle.DashLine if keeps_boundaries else Qt.PenStyle.SolidLine
-    return Style(colour, faded(colour, 0.16), faded(colour, 0.9 if keeps_boundaries else 0.55), line)
+    return Style(colour, faded(colour, 0.14 if keeps_boundaries else 0.2), faded(colour, 0.9), line)
 
 
 class BandPainter:
@@ -76,14 +78,13 @@ class BandPainter:
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 
-def paint_overview(painter: QPainter, area: QRect, found: Differences, palette: QPalette) -> None:
+def paint_overview(painter: QPainter, area: QRect, found: Differences) -> None:
     """A mark at each height of the scroll bar where there is a difference."""
     firsts, steps = found.firsts[0], max(1, area.height() // 2)
     edges = np.linspace(0, len(found.encodings[0]) + 1, steps + 1).astype(firsts.dtype)
     marked: Sequence[int] = np.flatnonzero(np.diff(firsts.searchsorted(edges))).tolist()
-    colour = faded(theme_of(palette).warning, 0.7)
     for step in marked:
-        painter.fillRect(area.left(), area.top() + 2 * step, area.width(), 2, colour)
+        painter.fillRect(area.left(), area.top() + 2 * step, area.width(), 2, AMBER)
 
 
 @cache

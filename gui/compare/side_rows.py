@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
@@ -22,7 +22,7 @@ from gui.widgets import plain
 
 FIRST_NUMBER = 4
 """The column of the first of `HEADINGS`."""
-NAME_WIDTH = 250
+NAME_WIDTH = 220
 
 
 class SideRow(QObject):
@@ -34,6 +34,8 @@ class SideRow(QObject):
         self.picker.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.unfold = plain.flat_button("Options", f"Options of side {letter}")
         self.unfold.setCheckable(True)
+        self.unfold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.unfold.setIconSize(QSize(8, 8))
         self.maker = plain.ElidedLabel()
         self.maker.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self.maker.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -50,7 +52,7 @@ class SideRow(QObject):
         grid.addWidget(self.options, 2 * number + 2, 1, 1, FIRST_NUMBER + len(HEADINGS))
         for label in self.numbers:
             label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.unfold.toggled.connect(self.options.setVisible)
+        self.unfold.toggled.connect(self._fold)
 
     def show_slot(self, slot: Slot | None) -> None:
         for widget in self._widgets:
@@ -58,7 +60,7 @@ class SideRow(QObject):
         tokenizer = slot.tokenizer if slot else None
         self.unfold.setEnabled(tokenizer is not None)
         self.unfold.setChecked(self.unfold.isChecked() and slot is not None and not slot.pasted)
-        self.options.setVisible(self.unfold.isChecked())
+        self._fold()
         self.options.setEnabled(tokenizer is not None)
         if tokenizer:
             self.picker.show_tokenizer(tokenizer)
@@ -79,6 +81,11 @@ class SideRow(QObject):
             label.setText(text)
             label.setAccessibleName(f"{heading} of side {self.letter.text()}: {text}")
         self.numbers[-1].setToolTip(plain.tooltip(round_trip_detail))
+
+    def _fold(self) -> None:
+        is_open = self.unfold.isChecked()
+        self.unfold.setArrowType(Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow)
+        self.options.setVisible(is_open)
 
     def _name(self, text: str) -> None:
         self.picker.setItemText(0, text)
@@ -103,8 +110,8 @@ class SideRows(QWidget):
         grid.setHorizontalSpacing(12)
         grid.setVerticalSpacing(2)
         grid.setColumnMinimumWidth(1, NAME_WIDTH)
-        grid.setColumnStretch(1, 1)
-        grid.setColumnStretch(FIRST_NUMBER - 1, 1)
+        grid.setColumnStretch(1, 4)
+        grid.setColumnStretch(FIRST_NUMBER - 1, 5)
         for column, heading in enumerate(HEADINGS, FIRST_NUMBER):
             label = plain.label(heading)
             label.setForegroundRole(QPalette.ColorRole.PlaceholderText)

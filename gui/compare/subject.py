@@ -1,5 +1,6 @@
 """The input that is being compared. A text can be edited here as in Inspect."""
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
@@ -9,7 +10,7 @@ from gui.state import State
 from gui.widgets import plain
 from gui.widgets.editor import TrueTextEdit
 
-LINES = 3
+LINES = 2
 
 
 class Subject(QWidget):
@@ -19,7 +20,7 @@ class Subject(QWidget):
         self.editor = plain.named(TrueTextEdit(), "Text to compare")
         self.editor.setPlaceholderText("Type or paste a text to compare on.")
         self.editor.setTabChangesFocus(True)
-        self.editor.setFixedHeight(LINES * self.editor.fontMetrics().lineSpacing() + 12)
+        self.editor.setMinimumHeight(self.sizeHint().height())
         self.editor.set_source(state.text.source)
         self.chat, self.edit_chat = plain.ElidedLabel(), QPushButton("Edit the Chat")
         row = QHBoxLayout(self)
@@ -31,6 +32,9 @@ class Subject(QWidget):
         self.edit_chat.clicked.connect(lambda: state.asked.emit("Inspect", None))
         state.input_changed.connect(self._show_input)
         self._show_input()
+
+    def sizeHint(self) -> QSize:
+        return QSize(400, (LINES + 1) * self.editor.fontMetrics().lineSpacing())
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_input()

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QTabWidget, QVBox
 
 from engine import InspectorError
 from engine.compare.report import REPORT_FORMATS, Report
-from engine.compare.sides import LETTERS
 from engine.loading.environments import Environment, reading_in
 from engine.loading.identify import Identified, identify
 from gui.actions import Action, Menu
@@ -20,13 +19,12 @@ from gui.compare.dialogs import EnvironmentDialog, IdsDialog
 from gui.compare.notice import reread
 from gui.compare.session import PastedIds, Session, Slot
 from gui.compare.side_rows import FIRST_NUMBER, SideRows
-from gui.compare.subject import Subject
 from gui.compare.tokens_page import TokensPage
 from gui.export.offers import Choice, Offer
 from gui.shell.opener import Opener
 from gui.shell.permissions import remedies
 from gui.shell.picker import Picker
-from gui.shell.settings import Recipe, recipes_from, recipes_text
+from gui.shell.settings import Recipe, recipes_from, recipes_text, stored_bytes
 from gui.state import State
 from gui.tab import Tab
 from gui.widgets import plain
@@ -39,7 +37,7 @@ class CompareTab(Tab):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.session = session = Session(self, state)
-        self.sides, self.subject = SideRows(state, session), Subject(state)
+        self.sides = SideRows(state, session)
         self.banner = Banner("Sides with a problem")
         self.tokens, self.changes = TokensPage(state, session), ChangesPage(state, session)
         self.pages = QTabWidget(documentMode=True)
@@ -78,7 +76,7 @@ class CompareTab(Tab):
         if isinstance(subject, tuple):
             for slot in self.session.slots[1:]:
                 self.session.remove(slot)
-            for what in subject[: len(LETTERS) - 1]:
+            for what in subject:
                 self.session.add(what)
             self.pages.setCurrentWidget(self.tokens)
         elif isinstance(subject, Request):
@@ -90,7 +88,7 @@ class CompareTab(Tab):
             buttons[subject].click()
 
     def take_drop(self, paths: Sequence[Path]) -> bool:
-        """Each tokenizer becomes a side, even if two are from one folder."""
+        """One tokenizer joins the sides. Several become the sides, even if they are from one folder."""
         self.state.workers.run(
             "identify", lambda: [identify([path]) for path in paths], self._take_identified, label="Opening"
         )
@@ -106,10 +104,12 @@ class CompareTab(Tab):
         recipes = [slot.recipe for slot in self.session.slots[1:] if slot.recipe and not slot.error]
         settings.setValue("sides", recipes_text(recipes))
         settings.setValue("python", self._last_python)
+        settings.setValue("rows", self.tokens.splitter.saveState())
         settings.setValue("mode", self.tokens.mode.currentText())
 
     def restore_layout(self, settings: QSettings) -> None:
         self._last_python = str(settings.value("python", ""))
+        self.tokens.splitter.restoreState(stored_bytes(settings, "rows"))
         self.tokens.mode.setCurrentText(str(settings.value("mode")))
         self.reveal(tuple(recipes_from(settings.value("sides"))))
 
@@ -133,7 +133,7 @@ class CompareTab(Tab):
         adders.addStretch()
         self.sides.grid.addLayout(adders, 0, 0, 1, FIRST_NUMBER)
         column = QVBoxLayout(self)
-        for widget in self.sides, self.banner, self.subject, self.pages:
+        for widget in self.sides, self.banner, self.pages:
             column.addWidget(widget, widget is self.pages)
         self.setFocusProxy(self.tokens)
 
@@ -198,8 +198,12 @@ class CompareTab(Tab):
             self._opener.open_tokenizer(what)
 
     def _take_identified(self, found: list[Identified]) -> None:
-        for path in dict.fromkeys(path for each in found for path in each.tokenizers):
-            self.session.add(Recipe(str(path)))
+        recipes = [Recipe(str(path)) for each in found for path in each.tokenizers]
+        if len(recipes) > 1:
+            self._opener.open_tokenizer(recipes[0])
+            self.reveal(tuple(recipes[1:]))
+        elif recipes:
+            self.session.add(recipes[0])
         if others := [path for each in found for path in each.texts]:
             self._opener.open_paths(others)
 

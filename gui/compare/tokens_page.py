@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAccessible, QAccessibleEvent, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QSplitter, QVBoxLayout, QWidget
 
 from engine.compare import Differences
 from engine.compare.causes import causes
@@ -12,9 +12,10 @@ from engine.compare.report import in_context
 from engine.compare.sides import counted, verdict
 from gui.compare.painting import difference_style
 from gui.compare.session import Session
+from gui.compare.subject import Subject
 from gui.compare.view import ComparisonView
 from gui.state import State
-from gui.theme import text_font, theme_of
+from gui.theme import theme_of
 from gui.widgets import plain
 from gui.widgets.tokens import Mode
 
@@ -23,7 +24,7 @@ MODES = (Mode.CELLS, Mode.PIECES)
 INVITATION = (
     "Add a second side to see where it parts from the first: another tokenizer, another reading of the same "
     "files, ids that a server gave you, or the libraries in your own Python.\n\n"
-    "A tokenizer's file or folder that is dropped here becomes a side."
+    "Or drop two tokenizers here, such as a GGUF and the folder of its original."
 )
 
 
@@ -61,15 +62,15 @@ class TokensPage(QWidget):
         self.mode.addItems([mode.value for mode in MODES])
         self._keys = Key("other boundaries", keeps_boundaries=False), Key("other id", keeps_boundaries=True)
         self.view = ComparisonView()
-        self.detail = plain.named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "This difference")
-        self.detail.setFont(text_font(0.85))
-        self.detail.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.detail.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.cause = plain.named(plain.label(wrap=True, selectable=True), "Why they differ here")
+        self.cause.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.subject, self.splitter = Subject(state), QSplitter(Qt.Orientation.Vertical)
+        self._origin: object = None
         self._lay_out()
         self.previous.clicked.connect(partial(self.step, -1))
         self.next.clicked.connect(partial(self.step, 1))
         self.mode.currentIndexChanged.connect(lambda index: self.view.set_mode(MODES[index]))
-        self.view.picked.connect(self._go_to)
+        self.view.picked.connect(self._mark)
         self.view.stepped.connect(self.step)
         self.view.opened.connect(self._inspect)
         session.result_changed.connect(self._show_result)
@@ -92,27 +93,37 @@ class TokensPage(QWidget):
         header = QHBoxLayout()
         for widget in self.verdict, self.previous, self.next, self.remark, *self._keys, self.mode:
             header.addWidget(widget, widget is self.remark, Qt.AlignmentFlag.AlignVCenter)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 6, 0, 0)
+        column = QVBoxLayout(lower := QWidget())
+        column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(header)
         column.addWidget(self.view, 1)
-        column.addWidget(self.detail)
+        column.addWidget(self.cause)
+        self.splitter.addWidget(self.subject)
+        self.splitter.addWidget(lower)
+        self.splitter.setStretchFactor(1, 1)
+        self.splitter.setCollapsible(1, False)
+        whole = QVBoxLayout(self)
+        whole.setContentsMargins(0, 6, 0, 0)
+        whole.addWidget(self.splitter)
         self.setFocusProxy(self.view)
 
     def _show_result(self) -> None:
-        result, found, current = self._session.result, self.found, self.view.current
+        result, found, was_blank = self._session.result, self.found, not self.verdict.text()
         self._state.workers.cancel(LANE)
-        self.view.show_differences(found, result.letters if result and found is not None else "")
+        if result and (origin := (type(result.subject), self._state.text.path)) != self._origin:
+            self._origin, was_blank = origin, True
+            self.view.rewind()
+        self.view.show_differences(found, result.letters if result else "")
         self.verdict.setText("" if found is None else verdict(found))
         self.remark.setText("" if found is None else _remark(found))
-        has_differences = bool(found)
-        for widget in self.previous, self.next, self._keys[0], self.detail:
-            widget.setVisible(has_differences)
+        for widget in self.previous, self.next, self._keys[0], self.cause:
+            widget.setVisible(bool(found))
         self._keys[1].setVisible(bool(found and len(set(found.kin)) < len(found.kin)))
+        self._describe([], [self.verdict.text()])
         self._show_placeholder()
         if found:
-            self.detail.setFixedHeight((len(found.kin) + 2) * self.detail.fontMetrics().lineSpacing() + 14)
-            self._go_to(min(self.view.first_on_screen if current is None else current, len(found) - 1))
+            # While the user types, the view stays where they have put it.
+            (self._go_to if was_blank else self._mark)(min(self.view.first_on_screen, len(found) - 1))
 
     def _show_placeholder(self) -> None:
         session, result = self._session, self._session.result
@@ -129,6 +140,10 @@ class TokensPage(QWidget):
         self.view.viewport().update()
 
     def _go_to(self, number: int) -> None:
+        self._mark(number)
+        self.view.reveal(number)
+
+    def _mark(self, number: int) -> None:
         result, found = self._session.result, self.found
         assert result and found
         self.view.set_current(number)
@@ -143,12 +158,12 @@ class TokensPage(QWidget):
         self._state.workers.run(
             LANE,
             partial(causes, found, difference, result.letters),
-            lambda why: self._describe([" ".join(why), *lines]),
+            lambda why: self._describe(why, lines),
         )
 
-    def _describe(self, lines: list[str]) -> None:
-        self.detail.setPlainText(text := "\n".join(lines))
-        self.view.setAccessibleDescription(text)
+    def _describe(self, why: list[str], lines: list[str]) -> None:
+        self.cause.setText("  ".join(why))
+        self.view.setAccessibleDescription("\n".join((*lines, *why)))
         QAccessible.updateAccessibility(QAccessibleEvent(self.view, QAccessible.Event.DescriptionChanged))
 
     def _inspect(self, tokens: range) -> None:

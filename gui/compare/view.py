@@ -6,13 +6,14 @@ from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import (
     QHelpEvent,
     QKeyEvent,
+    QKeySequence,
     QMouseEvent,
     QPainter,
     QPaintEvent,
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QAbstractSlider, QToolTip
+from PySide6.QtWidgets import QAbstractScrollArea, QAbstractSlider, QApplication, QToolTip
 
 from engine.compare import Differences
 from engine.compare.lineup import Lineup
@@ -66,12 +67,10 @@ class ComparisonView(QAbstractScrollArea):
 
     def show_differences(self, found: Differences | None, letters: str = "") -> None:
         """At about the same place as the comparison before."""
-        self._progress = (
-            self._progress * len(letters) // len(self._letters)
-            if self._letters and found is not None
-            else self._progress
-        )
-        self._letters, self.current = letters or self._letters, None
+        if found is not None:
+            self._progress = self._progress * len(letters) // len(self._letters or letters)
+            self._letters = letters
+        self.current = None
         self._lineup = None if found is None else Lineup(found)
         self._lines = Lines(b"" if found is None else found.encodings[0].source)
         self._lay_out()
@@ -80,9 +79,16 @@ class ComparisonView(QAbstractScrollArea):
         self.mode, self._typesetters = mode, [Typesetter(mode, 1.0) for _ in LETTERS]
         self._lay_out()
 
+    def rewind(self) -> None:
+        """The next comparison is of another input, and begins at its top."""
+        self._progress = self._hidden_pixels = 0
+
     def set_current(self, number: int) -> None:
-        """Mark this difference, and bring it on screen."""
-        self.current, height = number, self.viewport().height()
+        self.current = number
+        self.viewport().update()
+
+    def reveal(self, number: int) -> None:
+        height = self.viewport().height()
         shown = (
             y >= 0 and y + band.height <= height + MARGIN
             for band, y in self.screen_bands()
@@ -124,7 +130,7 @@ class ComparisonView(QAbstractScrollArea):
                 band_painter.paint(band, self._left, y, self._line_number(band))
             if self.verticalScrollBar().maximum():
                 area.setLeft(area.width() - OVERVIEW_WIDTH)
-                paint_overview(painter, area, self._bands.lineup.found, self.palette())
+                paint_overview(painter, area, self._bands.lineup.found)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._bands and self._bands.width != self._room:
@@ -159,6 +165,8 @@ class ComparisonView(QAbstractScrollArea):
                 self._jump(self.verticalScrollBar().maximum() if key == Qt.Key.Key_End else 0)
             case Qt.Key.Key_Return | Qt.Key.Key_Enter if self._lineup and self.current is not None:
                 self.opened.emit(self._lineup.found[self.current].tokens[0])
+            case _ if event.matches(QKeySequence.StandardKey.Copy):
+                QApplication.clipboard().setText(self.accessibleDescription())
             case _:
                 super().keyPressEvent(event)
 
