@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 from benchmarks import corpus
 from benchmarks.figures import SHARED, Figure
@@ -25,26 +24,10 @@ REPORTED = {
     "IndicTrans2": str(SHARED / "tokenizers/indictrans2-en-indic"),
 }
 TYPING, DROPPING = "benchmarks.window_probe:typing", "benchmarks.window_probe:dropping"
-LAUNCHES = 7
-BARE_WINDOW = """
-from PySide6.QtWidgets import QApplication, QLabel
-
-class Window(QLabel):
-    def paintEvent(self, event):
-        super().paintEvent(event)
-        print("painted", flush=True)
-        app.exit()
-
-app = QApplication([])
-window = Window("Hello")
-window.resize(1400, 860)
-window.show()
-app.exec()
-"""
 
 
 def measure() -> Iterator[Figure]:
-    with TemporaryDirectory() as scratch, _display() as display:
+    with TemporaryDirectory() as scratch, virtual_display() as display:
         environment = {**os.environ, "DISPLAY": display, "QT_QPA_PLATFORM": "xcb", "TOKINSPECT_HOME": scratch}
         # An installed program has its bytecode compiled, whatever this shell says.
         environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch}
@@ -52,7 +35,6 @@ def measure() -> Iterator[Figure]:
         texts = {"4 MB": corpus.text(4_000_000), "100 MB": large, "100 MB in one line": _one_line(large)}
         for name, text in texts.items():
             Path(scratch, name).write_bytes(text)
-        yield _launch(environment)
         for name, source in (WITH_GOALS | REPORTED).items():
             for figure in _probe(environment, name, TYPING, source, Path(scratch, "4 MB")):
                 yield figure if name in WITH_GOALS else replace(figure, at_most=None)
@@ -62,7 +44,7 @@ def measure() -> Iterator[Figure]:
 
 def in_window(title: str, scenario: str, source: str) -> Iterator[Figure]:
     """The figures of "module:function", which takes a `Probe` with that tokenizer, and a scratch folder."""
-    with TemporaryDirectory() as scratch, _display() as display:
+    with TemporaryDirectory() as scratch, virtual_display() as display:
         environment = {**os.environ, "DISPLAY": display, "QT_QPA_PLATFORM": "xcb", "TOKINSPECT_HOME": scratch}
         yield from _probe(environment, title, scenario, source, Path(scratch))
 
@@ -72,28 +54,13 @@ def _one_line(text: bytes) -> bytes:
 
 
 @contextmanager
-def _display() -> Iterator[str]:
+def virtual_display() -> Iterator[str]:
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             yield f":{server.stdout.readline().strip()}"
         finally:
             server.terminate()
-
-
-def _launch(environment: dict[str, str]) -> Figure:
-    commands = ["-c", BARE_WINDOW], ["-m", "gui.app", "--self-test"]
-    runs = [[_until_first_line(environment, command) for command in commands] for _ in range(LAUNCHES)]
-    bare, ours = map(min, zip(*runs, strict=True))
-    detail = f"{ours:.2f} s against {bare:.2f} s"
-    return Figure("Launch to first tokens, against a bare window", ours / bare, "×", at_most=2, detail=detail)
-
-
-def _until_first_line(environment: dict[str, str], arguments: list[str]) -> float:
-    began = perf_counter()
-    with subprocess.Popen([sys.executable, *arguments], env=environment, stdout=subprocess.PIPE) as child:
-        assert child.stdout.readline(), "The window did not open."
-        return perf_counter() - began
 
 
 def _probe(
