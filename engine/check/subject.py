@@ -1,0 +1,82 @@
+"""What is being checked, with whatever several checks need, each found once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from engine import chat
+from engine.check.model import Model, model_of
+from engine.check.report import Example, NotApplicable
+from engine.errors import Cancelled, InspectorError
+from engine.loading import load, readings
+from engine.tokenizer import Tokenizer
+from engine.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    tokenizer: Tokenizer
+    text: bytes
+    """The user's own, which may be empty."""
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.tokenizer.vocabulary
+
+    @property
+    def roles(self) -> Mapping[str, int]:
+        """As declared: a correction made at load would hide the very fault."""
+        return self.tokenizer.pipeline.roles
+
+    @cached_property
+    def model(self) -> Model:
+        return model_of(self.tokenizer)
+
+    @cached_property
+    def bare(self) -> Tokenizer:
+        """The tokenizer when it adds nothing to a text, and reads special tokens as it does by default."""
+        switch = next(option for option in self.tokenizer.options if option.name == "parse_special")
+        return encoding_with(self.tokenizer, add_special=False, parse_special=bool(switch.default))
+
+    @cached_property
+    def parsing(self) -> Tokenizer:
+        """Likewise, and special tokens in a text become their ids."""
+        return encoding_with(self.bare, parse_special=True)
+
+    @cached_property
+    def chat(self) -> chat.ChatEncoding | None:
+        """A sample conversation. None if the model has no chat format."""
+        return chat.Chat(chat.SAMPLE).encode(self.bare) if chat.has_chat_format(self.tokenizer) else None
+
+    @cached_property
+    def other_readings(self) -> dict[str, Tokenizer | InspectorError]:
+        tokenizer, others = self.tokenizer, dict[str, Tokenizer | InspectorError]()
+        # The bare model inside such a family is only one of its steps, and nobody's idea of the whole.
+        if not tokenizer.files.chosen and readings.claimants(tokenizer.files):
+            return others
+        for name in (name for name in tokenizer.readings if name != tokenizer.reading):
+            try:
+                others[name] = load(tokenizer.source, reading=name, trust_remote_code=tokenizer.files.consent)
+            except Cancelled:
+                raise
+            except InspectorError as error:
+                others[name] = error
+        return others
+
+    def example_of(self, *ids: int) -> Example:
+        """A text that spells these tokens, with the first one marked."""
+        known = (i for i in ids if 0 <= i < len(self.vocabulary))
+        first, *rest = [self.vocabulary.spellings[i].decode(errors="ignore") for i in known] or [""]
+        return Example.around("Hello", first, "".join(rest), parse_special=True)
+
+
+def encoding_with(tokenizer: Tokenizer, **options: bool) -> Tokenizer:
+    """With these options. One that encodes nothing until it is given a pattern has no text to judge."""
+    variant = tokenizer.with_options(**options)
+    try:
+        variant.encode(b"")
+    except Cancelled:
+        raise
+    except InspectorError as error:
+        raise NotApplicable(str(error)) from None
+    return variant

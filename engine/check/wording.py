@@ -1,0 +1,45 @@
+"""How findings mention tokens and texts."""
+
+import re
+from collections.abc import Sequence
+
+from engine.display import visible, visible_bytes, visible_piece
+from engine.encoding import Encoding
+from engine.vocabulary import Vocabulary
+
+ACCENT = re.compile("[\u0300-\u036f]")
+LISTED = 6
+QUOTED_CHARACTERS = 60
+
+
+def quoted(text: str) -> str:
+    """An accent that is a character of its own is spelled out, since it would look like a composed one."""
+    shown = ACCENT.sub(lambda match: f"⟨U+{ord(match[0]):04X}⟩", visible(text[:QUOTED_CHARACTERS]))
+    return f"“{shown}{'…' * (len(text) > QUOTED_CHARACTERS)}”"
+
+
+def named(vocabulary: Vocabulary, token_id: int) -> str:
+    """Such as "</s> (2)"."""
+    if not 0 <= token_id < len(vocabulary) or not (piece := vocabulary.pieces[token_id]):
+        return f"{token_id} (no token)"
+    # Beyond ASCII, nobody can read a piece in the byte alphabet.
+    spelling = vocabulary.spellings[token_id]
+    name = visible_piece(piece) if spelling.isascii() else visible_bytes(spelling)
+    return f"{name[:QUOTED_CHARACTERS]} ({token_id})"
+
+
+def listed(names: Sequence[str], total: int = 0, most: int = LISTED) -> str:
+    """Such as "a, b and c". `total` says how many there are, if `names` has only the first."""
+    rest = max(total, len(names)) - most
+    *others, last = [*names[:most], f"{rest:,} more"] if rest > 0 else names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def listed_tokens(vocabulary: Vocabulary, ids: Sequence[int]) -> str:
+    return listed([named(vocabulary, token_id) for token_id in ids[:LISTED]], len(ids))
+
+
+def pieces_of(encoding: Encoding, tokens: range) -> str:
+    ids = encoding.ids[tokens.start : tokens.stop].tolist()
+    shown = " ".join(named(encoding.vocabulary, token_id) for token_id in ids[:LISTED])
+    return shown + " …" * (len(ids) > LISTED) or "nothing"
