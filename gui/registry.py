@@ -5,6 +5,7 @@ TABS: dict[str, str] = {
     "Vocabulary": "gui.vocabulary.tab:VocabularyTab",
     "Compare": "gui.compare.tab:CompareTab",
     "Corpus": "gui.corpus.tab:CorpusTab",
+    "Check": "gui.check.tab:CheckTab",
 }
 """Each `Tab` class by its title, in order. A tab is built when it is first shown."""
 
