@@ -11,4 +11,5 @@ COMMANDS = (
     "chat",
     "compare",
     "count",
+    "check",
 )
