@@ -38,6 +38,8 @@ class State(QObject):
         self.input: Input = self.text
         """What is being inspected: `text`, or a chat, ids or a batch."""
         self.encoding: Encoding | None = None
+        self.input_error: InspectorError | None = None
+        """Why there is no encoding. It goes through `failed` too."""
         self.notes: tuple[Note, ...] = ()
         self.selection = NO_TOKENS
         self.selected_bytes = range(0)
@@ -138,11 +140,11 @@ class State(QObject):
         self.tokenizer_changed.emit()
 
     def _refuse_input(self, error: InspectorError) -> None:
-        self._show(None)
+        self._show(None, error)
         self.failed.emit(error)
 
-    def _show(self, encoding: Encoding | None) -> None:
-        self.encoding = encoding
+    def _show(self, encoding: Encoding | None, error: InspectorError | None = None) -> None:
+        self.encoding, self.input_error = encoding, error
         self.selection = self.selected_bytes = self.hover = NO_TOKENS
         self.encoding_changed.emit()
         if encoding is None or encoding.provisional or not self.tokenizer:

@@ -127,7 +127,7 @@ def _theme(*, dark: bool) -> Theme:
         Look.SPECIAL: Style(white, pick("#6d28d9", "#7c3aed")),
         Look.INSERTED: Style(violet, pick("#f5f3ff", "#2e2745"), violet, line.DashLine),
         Look.ADDED: Style(teal, pick("#f0fdfa", "#173432"), teal, corners=Corners.PILL),
-        Look.BLANK: Style(faint, slate, faint, line.DotLine),
+        Look.BLANK: Style(faint, slate, faded(faint, 0.6), line.DotLine),
         Look.BYTE: Style(ink, pick("#fff7ed", "#3b2a1c"), orange),
         Look.UNKNOWN: Style(white, pick("#c81e1e", "#b91c1c"), corners=Corners.CUT),
         Look.UNUSED: Style(faint, slate, faint, corners=Corners.CUT),

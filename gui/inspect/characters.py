@@ -8,7 +8,7 @@ from gui.inspect.facts import FactGrid
 from gui.inspect.parts import DetailSection
 from gui.state import State
 
-MOST_CHARACTERS = 24
+MOST_CHARACTERS = 16
 
 
 class CharacterSection(DetailSection):

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QComboBox, QHBoxLayout, QWidget
 
 from engine import Encoding
 from engine.display import Look
@@ -34,6 +34,9 @@ class Counts(QWidget):
         self.chips = {look: Chip(look) for look in Look if look is not Look.TEXT}
         self.mode = plain.named(QComboBox(), "How tokens are shown")
         self.mode.addItems([mode.value for mode in Mode])
+        self.loss = QCheckBox("Loss mask")
+        self.loss.setChecked(True)
+        self.loss.setToolTip("Tokens that training learns from get a green bar, and the others fade.")
         font = self.tokens.font()
         font.setPointSizeF(font.pointSizeF() * 1.5)
         font.setBold(True)
@@ -47,6 +50,7 @@ class Counts(QWidget):
         for look, chip in self.chips.items():
             row.addWidget(chip)
             chip.clicked.connect(partial(self._step, look))
+        row.addWidget(self.loss)
         row.addWidget(self.mode)
         self._expiry = QTimer(self, singleShot=True, interval=OLD_TALLY_MS)
         self._expiry.timeout.connect(lambda: self._show_tally(None))
@@ -69,6 +73,7 @@ class Counts(QWidget):
         encoding, workers = self._state.encoding, self._state.workers
         workers.cancel("tally")
         self._show_limit(len(encoding or ()))
+        self.loss.setVisible(encoding is not None and Layer.LOSS in encoding.layers)
         if encoding is None or encoding.provisional:
             self.tokens.setText("No tokens" if encoding is None else "Counting…")
             self._show_tally(None)

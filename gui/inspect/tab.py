@@ -26,7 +26,7 @@ from gui.state import State
 from gui.tab import Tab
 
 TITLE, TEXT, BATCH = "Inspect", "Text", "Batch"
-TABLE_HEIGHT, DETAILS_WIDTH = 146, 340
+PANE_HEIGHT, TABLE_HEIGHT, DETAILS_WIDTH = 220, 146, 340
 WHEEL_NOTCH = 120
 
 
@@ -50,7 +50,7 @@ class InspectTab(Tab):
         self._path: Path | None = None
         self._may_be_batch = False
         """A file was just opened, and the tokenizer that decides this may still be loading."""
-        self._heights: dict[int, int] = {}
+        self._heights: dict[int, list[int]] = {}
         self._panel_index = self._wheel_turn = 0
         self._rows, self._columns = QSplitter(Qt.Orientation.Vertical), QSplitter()
         self._lay_out()
@@ -190,12 +190,12 @@ class InspectTab(Tab):
         return self._panel.sizeHint().height() + self.panels.tabBar().sizeHint().height()
 
     def _fit_panel(self, index: int) -> None:
-        """Each panel keeps the height that the user gave it."""
-        above, middle, below = self._rows.sizes()
+        """Each panel keeps the heights that the user gave it. At first, the table gives way to the view."""
         if self.isVisible() and index != self._panel_index:
-            self._heights[self._panel_index] = above
-            height = self._heights.get(index) or min(self._natural_height(), (above + middle) * 3 // 5)
-            self._rows.setSizes([height, above + middle - height, below])
+            self._heights[self._panel_index] = heights = self._rows.sizes()
+            above = min(self._natural_height(), sum(heights) // 2)
+            below = max(0, min(TABLE_HEIGHT, sum(heights) - above - PANE_HEIGHT))
+            self._rows.setSizes(self._heights.get(index, [above, sum(heights) - above - below, below]))
         self._panel_index = index
 
     def _after_selection(self, origin: object) -> None:

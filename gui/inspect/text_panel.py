@@ -11,6 +11,7 @@ from gui.widgets import plain
 from gui.widgets.editor import TrueTextEdit
 
 LINES = 5
+TRUNCATED = "This is only the beginning of the file."
 READ_ONLY = "A file over 1 MB is read-only. File > New Text starts one to type in."
 
 
@@ -23,7 +24,7 @@ class TextPanel(InputPanel):
         self.editor.setPlaceholderText("Type or paste a text, or drop a file anywhere in the window.")
         self.was_typed = False
         """The text's last change was made in the editor, at its caret."""
-        self.remark = plain.ElidedLabel(READ_ONLY)
+        self.remark = plain.ElidedLabel()
         self.remark.hide()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -50,6 +51,7 @@ class TextPanel(InputPanel):
             editor.set_source(text.source)
         elif not self.was_typed and text != editor.history.text:
             editor.open_text(text)
+        self.remark.setText(f"{TRUNCATED} {READ_ONLY}" if text.truncated else READ_ONLY)
         self.remark.setVisible(editor.isReadOnly())
         if self.state.input is not text:
             self.state.set_input(text)

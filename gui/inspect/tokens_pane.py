@@ -6,12 +6,11 @@ from PySide6.QtCore import QSettings, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from engine.encoding import Layer
 from gui.actions import Action, Menu
 from gui.inspect.counts import Counts
 from gui.inspect.find_bar import FindBar
 from gui.state import NO_TOKENS, State
-from gui.widgets.banner import Banner, Message
+from gui.widgets.banner import Banner, Message, Severity
 from gui.widgets.tokens import Mode, TokenView
 
 Keys = QKeySequence.StandardKey
@@ -27,7 +26,7 @@ class TokensPane(QWidget):
         super().__init__()
         self._state = state
         self.counts, self.find_bar, self.view = Counts(state), FindBar(state), TokenView()
-        self.banner = Banner("Round trip")
+        self.banner = Banner("About the input")
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(4)
@@ -36,6 +35,7 @@ class TokensPane(QWidget):
         self.view.set_placeholder("Loading the tokenizer…")
         self.counts.stepped.connect(self.find_bar.step_through)
         self.counts.mode.currentIndexChanged.connect(lambda index: self.view.set_mode(MODES[index]))
+        self.counts.loss.toggled.connect(self.view.set_loss_shown)
         self.find_bar.closed.connect(self.view.setFocus)
         self.view.selected.connect(lambda tokens: state.select(tokens, self.view))
         self.view.dropped_selected.connect(lambda stretch: state.select(NO_TOKENS, self.view, stretch))
@@ -46,7 +46,7 @@ class TokensPane(QWidget):
         state.notes_changed.connect(self._underline_notes)
 
     def declared_actions(self) -> list[Action]:
-        view, find_bar = self.view, self.find_bar
+        loss, find_bar = self.counts.loss, self.find_bar
         return [
             Action(Menu.EDIT, 30, "&Find…", find_bar.open, Keys.Find),
             Action(Menu.EDIT, 30, "Find &Next", partial(find_bar.step, 1), "F3; Ctrl+G"),
@@ -66,10 +66,10 @@ class TokensPane(QWidget):
                 Menu.VIEW,
                 25,
                 "Loss &Mask",
-                lambda: view.set_loss_shown(not view.marks.loss),
+                loss.toggle,
                 "Ctrl+L",
-                checked=lambda: view.marks.loss,
-                enabled=lambda: view.encoding is not None and Layer.LOSS in view.encoding.layers,
+                checked=loss.isChecked,
+                enabled=loss.isVisible,
             ),
             Action(Menu.VIEW, 80, "Zoom &In", partial(self.zoom_by, 1), "Ctrl++; Ctrl+="),
             Action(Menu.VIEW, 80, "Zoom &Out", partial(self.zoom_by, -1), "Ctrl+-"),
@@ -103,7 +103,9 @@ class TokensPane(QWidget):
         encoding = self._state.encoding
         self.view.set_placeholder(NO_ENCODING if encoding is None else "The tokens of the input appear here.")
         self.view.set_encoding(encoding)
-        self.banner.show_messages([])
+        # Down here, an error that comes and goes with typing does not move the editor.
+        error = self._state.input_error
+        self.banner.show_messages([Message(str(error), Severity.ERROR)] if error else [])
 
     def _show_selection(self, origin: object) -> None:
         tokens, stretch = self._state.selection, self._state.selected_bytes

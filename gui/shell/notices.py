@@ -45,7 +45,9 @@ class Alerts(QObject):
             self._withdraw(Topic.CHANGED_FILES)
 
     def _show_failure(self, error: InspectorError) -> None:
-        self._post(Topic.FAILURE, Message(str(error), Severity.ERROR))
+        # An error in the input is shown beside the input.
+        if error is not self._state.input_error:
+            self._post(Topic.FAILURE, Message(str(error), Severity.ERROR))
 
     def _show_caveat(self) -> None:
         text = self._state.text

@@ -14,7 +14,7 @@ from gui.state import State
 from gui.widgets import plain
 
 MARGIN = 8
-MAX_NAME_CHARACTERS = 34
+MAX_NAME_CHARACTERS = 38
 READING_HELP = "These files can be read in several ways, and the ways can give different ids."
 
 

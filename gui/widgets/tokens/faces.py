@@ -92,7 +92,7 @@ class Typesetter:
         if self.mode is not Mode.PIECES and direction_of(label) is Direction.RIGHT_TO_LEFT:
             label = joined_label(encoding.source, cell)
         ids = encoding.ids[first : first + 1 if cell.folded else cell.tokens.stop].tolist()
-        key = (label, cell.respelled, *ids)
+        key = (label, cell.look, cell.respelled, *ids)
         if not (face := self._faces.get(key)):
             face = self._faces[key] = self._make(encoding.vocabulary, cell, label, ids, None)
         if face.width > room and not (face := self._faces.get((room, key))):
@@ -101,7 +101,8 @@ class Typesetter:
 
     def _make(self, vocabulary: Vocabulary, cell: Cell, label: str, ids: list[int], room: int | None) -> Face:
         direction = direction_of(cell.label)
-        padding = min(self.padding, 1) if cell.look is Look.DROPPED else self.padding
+        # Even in flowing text, an outline needs a little room.
+        padding = {Look.TEXT: self.padding, Look.DROPPED: 1}.get(cell.look, max(self.padding, 2))
         if room:
             label = self._metrics.elidedText(label, Qt.TextElideMode.ElideMiddle, room - 2 * padding)
         shaped = Shaped(label, self.font, direction)

@@ -36,7 +36,7 @@ class RowPainter:
         self._painter, self._rows, self._marks = painter, rows, marks
         self._type, self._layers = rows.typesetter, rows.encoding.layers
         self._theme = theme or theme_of(palette)
-        self._veil = faded(palette.base().color(), 0.55)
+        self._veil = faded(palette.base().color(), 0.4)
         self._pixel_ratio = painter.device().devicePixelRatioF()
 
     def paint(self, row: Row, left: int, top: int, line_number: int | None) -> None:
@@ -113,7 +113,7 @@ class RowPainter:
                 if attention is not None and not attention[index]:
                     self._painter.fillRect(rect, self._veil)
                     self._painter.fillRect(
-                        rect, QBrush(faded(self._theme.faint, 0.5), Qt.BrushStyle.DiagCrossPattern)
+                        rect, QBrush(faded(self._theme.faint, 0.22), Qt.BrushStyle.DiagCrossPattern)
                     )
                 elif loss is not None and loss[index]:
                     self._painter.fillRect(rect.adjusted(0, rect.height() - 3, 0, 0), self._theme.good)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
+from engine.batch import Batch
 from gui import registry
 from gui.theme import theme_of
 from gui.widgets.tokens import Mode
@@ -191,3 +192,12 @@ def test_a_file_of_lines_is_a_batch_for_a_model_of_sentences(window, tab, drop, 
     (path := tmp_path / "lines.txt").write_text("One.\nAnd two.\n")
     drop(shared("tokenizers/indictrans2-en-indic"), path)
     assert window.state.encoding.shape[0] == 2
+
+
+def test_an_error_in_the_input_stands_beneath_it_until_it_is_mended(window, tab, show, settle):
+    window.state.set_input(Batch(b"no tab", pairs=True))
+    settle(window.state)
+    assert "Line 1 has no tab" in tab.pane.banner.label.text()
+    assert window.alerts.banner.isHidden()
+    show("fine")
+    assert tab.pane.banner.isHidden()

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from PySide6.QtCore import QMimeData, Qt
-from PySide6.QtGui import QInputMethodEvent
+from PySide6.QtCore import QEvent, QMimeData, Qt
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from engine.inputs import Text
@@ -55,6 +55,14 @@ def test_an_input_method_changes_only_its_own_place(editor, selected):
     compose(editor, "ni")
     compose(editor, "", "你")
     assert editor.source.decode() == "a\r你" + "b\rc"[selected:]
+
+
+def test_keys_outside_ascii_are_typed(editor):
+    for character in "é\xa0😀":
+        QApplication.sendEvent(
+            editor, QKeyEvent(QEvent.Type.KeyPress, 0, Qt.KeyboardModifier.NoModifier, character)
+        )
+    assert editor.source.decode() == "é\xa0😀"
 
 
 def test_a_lone_surrogate_is_refused(editor, qtbot):
