@@ -15,16 +15,21 @@ from engine.corpus.encoding import Encoded, encode_batch
 from engine.corpus.files import CorpusFile, find_files
 from engine.corpus.labels import labels_of
 from engine.corpus.languages import Languages
+from engine.corpus.long_texts import count_long_text
 from engine.corpus.problems import Problem, Problems
-from engine.corpus.records import SPACE, Batch, before_the_text, read_batches
+from engine.corpus.records import Batch, read_batches
 from engine.corpus.report import Report
 from engine.corpus.source import Method, Source, check_charset
-from engine.corpus.tally import Tally
+from engine.corpus.tally import Cost, Tally
 from engine.corpus.words import Sample, worst_splits
 from engine.errors import Cancelled, InspectorError
 from engine.tokenizer import Tokenizer
 
 AS_FOUND = Method()
+INEXACT = (
+    "{} has no safe place to cut {}, which is too long to hold. "
+    "It is counted in parts, so the count may be off by a few tokens."
+)
 Task = tuple[Tally, Batch]
 
 
@@ -114,7 +119,8 @@ class _Counting:
             for line, reason in encoded.refusals:
                 self._refuse(tally, batch.file, line, reason)
             if batch.texts:
-                tally.add_text(batch, language, len(batch.texts), batch.words)
+                tally.specials.add(batch)
+                tally.add_cost(batch.file, language, Cost(len(batch.texts), batch.size, batch.words))
                 tally.add_ids(batch.file, language, encoded.ids)
                 tally.add_losses(encoded.losses)
                 tally.lengths.add(batch, np.diff(encoded.boundaries))
@@ -128,27 +134,14 @@ class _Counting:
                 source = Source(source.file, self._method)
                 passages = read_batches(source, first.file)
             try:
-                for _ in self._stream(tally, first.file, language, passages):
+                for is_exact in count_long_text(tally, first.file, language, passages):
                     self._advance(source, (turn + source.share_read) / len(self._tallies))
+                    if not is_exact:
+                        self._notes.append(INEXACT.format(tally.label, source.file.name))
             except Cancelled:
                 raise
             except InspectorError as error:
                 self._refuse(tally, first.file, None, f"{error} Only part of the file is counted.")
-
-    def _stream(self, tally: Tally, file: int, language: str, passages: Iterator[Batch]) -> Iterator[None]:
-        start = passage = before_the_text(file)
-        tally.add_text(start, language, records=1, words=0)
-        for encoding in tally.tokenizer.encode_stream(_tallied(tally, language, passages)):
-            passage = passage.followed_by(encoding.source)
-            tally.add_ids(file, language, encoding.ids)
-            tally.add_losses(tally.loss_finder.in_encoding(passage, encoding))
-            if encoding.provisional:
-                self._notes.append(
-                    f"{tally.label} has no safe place to cut {self._files[file].name}, which is too long to "
-                    "hold. It is counted in parts, so the count may be off by a few tokens."
-                )
-            yield
-        tally.lengths.add(start, np.array([tally.by_file[file].tokens]))
 
     def _refuse(self, tally: Tally, file: int, line: int | None, reason: str) -> None:
         problem = Problem(self._files[file].name, line, f"Not counted for {tally.label}. {reason}")
@@ -159,13 +152,3 @@ class _Counting:
 
     def _advance(self, source: Source, share: float) -> None:
         self._report(self._bytes_done + round(share * source.file.size), self._bytes)
-
-
-def _tallied(tally: Tally, language: str, passages: Iterable[Batch]) -> Iterator[bytes]:
-    last_byte = SPACE
-    for passage in passages:
-        text = passage.joined
-        goes_on_with_a_word = min(last_byte, text[0]) > SPACE
-        tally.add_text(passage, language, records=0, words=passage.words - goes_on_with_a_word)
-        last_byte = text[-1]
-        yield text

@@ -9,7 +9,6 @@ import numpy as np
 from engine.arrays import Ids
 from engine.corpus.lengths import Lengths
 from engine.corpus.losses import Fate, Loss, LossFinder, Sighting
-from engine.corpus.records import Batch
 from engine.corpus.specials import Specials
 from engine.corpus.words import Split
 from engine.tokenizer import Tokenizer
@@ -33,7 +32,7 @@ class Cost:
 
 
 class Tally:
-    """It changes only in the thread that counts, and not at all once the report is made."""
+    """It no longer changes once the report is made."""
 
     def __init__(self, tokenizer: Tokenizer, label: str) -> None:
         self.tokenizer, self.label = tokenizer, label
@@ -53,16 +52,12 @@ class Tally:
             np.flatnonzero(tokenizer.vocabulary.kinds == kind.code) for kind in (Kind.UNKNOWN, Kind.BYTE)
         ]
 
-    def add_text(self, batch: Batch, language: str, records: int, words: int) -> None:
-        self.specials.add(batch)
-        self._add_cost(batch.file, language, Cost(records, batch.size, words))
-
     def add_ids(self, file: int, language: str, ids: Ids) -> None:
         before = [self.counts[watched].sum() for watched in self._watched]
         np.add.at(self.counts, ids, 1)
         self.seen_in[ids[:PLACED_IDS]] = file
         unknown, byte = (int(self.counts[w].sum() - b) for w, b in zip(self._watched, before, strict=True))
-        self._add_cost(file, language, Cost(tokens=len(ids), unknown_tokens=unknown, byte_tokens=byte))
+        self.add_cost(file, language, Cost(tokens=len(ids), unknown_tokens=unknown, byte_tokens=byte))
 
     def add_losses(self, sightings: Iterable[Sighting]) -> None:
         for seen in sightings:
@@ -70,7 +65,7 @@ class Tally:
             known = self.losses.get(key) or Loss(*key, 0, seen.place())
             self.losses[key] = replace(known, count=known.count + seen.count)
 
-    def _add_cost(self, file: int, language: str, cost: Cost) -> None:
+    def add_cost(self, file: int, language: str, cost: Cost) -> None:
         self.by_file[file] += cost
         self.by_language[language] += cost
         self.total += cost

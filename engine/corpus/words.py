@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import regex
@@ -9,7 +10,7 @@ import regex
 from engine.corpus.records import Batch, Place
 from engine.tokenizer import Tokenizer
 
-SAMPLE_BYTES = 1_500_000
+SAMPLE_BYTES = 1_000_000
 MAX_LISTED = 500
 MAX_WORD_CHARACTERS = 40
 WORD = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d]*")
@@ -59,13 +60,14 @@ class Sample:
         counts: Counter[str] = Counter()
         word_places = {}
         for run, count in runs.items():
-            for word in WORD.findall(run.decode(errors="ignore")):
+            for word in [run.decode()] if run.isalpha() else WORD.findall(run.decode(errors="ignore")):
                 counts[word] += count
                 word_places[word] = places[run]
+        is_phrase = cache(UNSPACED.match)
         return [
             Word(word, count, word_places[word])
             for word, count in counts.items()
-            if len(word) <= MAX_WORD_CHARACTERS and (word.isascii() or not UNSPACED.search(word))
+            if len(word) <= MAX_WORD_CHARACTERS and not is_phrase(word[0])
         ]
 
     def _keep(self, place: Place, text: bytes, share: float) -> None:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from pydantic_core import from_json
@@ -30,11 +30,15 @@ Row = tuple[int, list[str] | csv.Error]
 class Dialect:
     separator: str
     has_quotes: bool = True
+    is_spaced: bool = False
+    """A space follows each separator, and is not part of the cell."""
 
     def read(self, lines: Iterable[str]) -> Iterator[Row]:
         """The rows that are not blank."""
         quoting = csv.QUOTE_MINIMAL if self.has_quotes else csv.QUOTE_NONE
-        reader = csv.reader(lines, delimiter=self.separator, quoting=quoting, strict=True)
+        reader = csv.reader(
+            lines, delimiter=self.separator, quoting=quoting, skipinitialspace=self.is_spaced, strict=True
+        )
         while True:
             line = reader.line_num + 1
             try:
@@ -90,6 +94,8 @@ def _shape(dialect: Dialect, head: list[str], known: set[str]) -> Shape | None:
     most_filled = max(_filled(cells) for _, cells in top)
     full = [row for row in top if len(row[1]) == width and _filled(row[1]) > most_filled / 2]
     line, header = min([*named[:1], *full[:1]] or top, key=lambda row: (row not in named, row[0]))
+    if len(header) > 1 and all(name.startswith(" ") for name in header[1:]) and not dialect.is_spaced:
+        return _shape(replace(dialect, is_spaced=True), head, known)
     below = [cells for row_line, cells in found if row_line >= line]
     fitting = sum(isinstance(cells, list) and len(cells) == len(header) for cells in below) / len(below)
     # With the wrong separator every row fits too, as one cell.
@@ -115,7 +121,7 @@ def _records(source: Source, names: list[str], body: Iterable[Row]) -> Iterator[
         elif any(cells[len(names) :]):
             source.complain(line, f"The row has {len(cells)} cells, and the header has {len(names)}.")
         else:
-            record = dict(zip(names, cells, strict=False))
+            record = {name: cell for name, cell in zip(names, cells, strict=False) if cell}
             for name in chat_names:
                 with suppress(ValueError, TypeError, KeyError):
                     record[name] = from_json(record[name])

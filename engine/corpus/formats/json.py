@@ -26,14 +26,22 @@ def rows(source: Source) -> Iterator[Rows]:
 
 def _lines(source: Source, passages: Iterable[bytes]) -> Iterator[Rows]:
     for block in filled_lines(source, passages):
-        lines, records = [], []
-        for line, spelled in zip(block.lines, block.records, strict=True):
-            try:
-                records.append(from_json(spelled))
-                lines.append(line)
-            except ValueError as error:
-                source.complain(line, _fault(spelled, error))
-        yield Rows(lines, records)
+        try:
+            parsed = Rows(block.lines, list(map(from_json, block.records)))
+        except ValueError:
+            parsed = _one_by_one(source, block)
+        yield parsed
+
+
+def _one_by_one(source: Source, block: Rows) -> Rows:
+    lines, records = [], []
+    for line, spelled in zip(block.lines, block.records, strict=True):
+        try:
+            records.append(from_json(spelled))
+            lines.append(line)
+        except ValueError as error:
+            source.complain(line, _fault(spelled, error))
+    return Rows(lines, records)
 
 
 def _fault(spelled: bytes, error: ValueError) -> str:

@@ -1,6 +1,9 @@
 """A file's lines."""
 
 from collections.abc import Iterable, Iterator
+from itertools import compress
+
+import numpy as np
 
 from engine.corpus.source import MAX_RECORD_BYTES, TOO_LONG, Rows, Source
 
@@ -16,9 +19,12 @@ def filled_lines(source: Source, passages: Iterable[bytes]) -> Iterator[Rows]:
     first = 1
     for block in whole_lines(source, passages):
         lines = block.splitlines()
-        numbers = [number for number, line in enumerate(lines, first) if line and not line.isspace()]
-        if numbers:
-            yield Rows(numbers, lines if len(numbers) == len(lines) else [lines[n - first] for n in numbers])
+        numbers = range(first, first + len(lines))
+        is_filled = list(map(bytes.strip, lines))
+        if all(is_filled):
+            yield Rows(numbers, lines)
+        else:
+            yield Rows(list(compress(numbers, is_filled)), list(compress(lines, is_filled)))
         first += len(lines)
 
 
@@ -38,7 +44,9 @@ def whole_lines(source: Source, passages: Iterable[bytes]) -> Iterator[bytes]:
 
 def count_lines(text: bytes, byte_end: int | None = None) -> int:
     """How many lines end in the text."""
-    return text.count(b"\n" if b"\n" in text else b"\r", 0, byte_end)
+    line_end = ord("\n" if b"\n" in text else "\r")
+    # Several times faster than bytes.count.
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8)[:byte_end] == line_end))
 
 
 def _joined(source: Source, line: int, parts: list[bytes], held_bytes: int) -> bytes:
