@@ -1,19 +1,22 @@
 """The command `tokenizer-inspector`. Qt is imported only once the arguments call for a window."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.version import VERSION
-
 SWITCH_INTERVAL_SECONDS = 0.001
 """How long a worker keeps the GIL once the window wants it. A paint asks for it many times."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Starting makes many objects and no garbage. `launch` turns the collector on again.
+    gc.disable()
+    # The app multiplies no matrices, and the threads that NumPy would start for that spin as they wait.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     _replace_missing_streams()
     arguments = _parser().parse_args(argv)
     sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
@@ -26,6 +29,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
+    from engine.version import VERSION
+
     parser = argparse.ArgumentParser(
         prog="tokenizer-inspector", description="See exactly what a language model receives for a text."
     )

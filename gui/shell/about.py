@@ -3,11 +3,13 @@
 import re
 from importlib import metadata
 
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QLabel, QPlainTextEdit, QWidget
 
 import resources
 from engine.folders import APP
 from engine.version import VERSION
+from gui.shell.diagnostics import log_path
 from gui.shell.dialog import Dialog
 from gui.widgets import plain
 from gui.workers import Workers
@@ -19,10 +21,11 @@ SUMMARY = "Shows exactly what a language model receives for a text.\nFree softwa
 class AboutDialog(Dialog):
     def __init__(self, parent: QWidget, workers: Workers) -> None:
         super().__init__(parent, "About Tokenizer Inspector", workers)
-        self.resize(640, 500)
+        self.resize(760, 560)
         title = plain.label(f"Tokenizer Inspector {VERSION}", selectable=True)
         title.setStyleSheet("font-size: 16pt; font-weight: bold")
         self.notices = plain.named(QPlainTextEdit(readOnly=True), "Third-party licences")
+        self.notices.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
         grid = QGridLayout(self)
@@ -31,7 +34,8 @@ class AboutDialog(Dialog):
         grid.addWidget(title, 0, 1)
         grid.addWidget(plain.label(SUMMARY), 1, 1)
         grid.addWidget(self.notices, 2, 0, 1, 2)
-        grid.addWidget(buttons, 3, 0, 1, 2)
+        grid.addWidget(plain.label(f"Log: {log_path()}", wrap=True, selectable=True), 3, 0, 1, 2)
+        grid.addWidget(buttons, 4, 0, 1, 2)
         grid.setColumnStretch(1, 1)
         workers.run(self.lane, third_party_notices, self.notices.setPlainText)
 

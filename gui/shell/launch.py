@@ -1,10 +1,11 @@
 """From the command's arguments to a running window, and back to an exit status."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSettings, QTemporaryDir, Signal
+from PySide6.QtCore import QEvent, QSettings, QTemporaryDir, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -23,7 +24,9 @@ class Application(QApplication):
     """A list of paths. macOS delivers what is opened from Finder or the Dock this way."""
 
     def __init__(self) -> None:
-        super().__init__(sys.argv[:1])
+        # macOS also delivers the command's arguments as files to open, unless Qt knows them for such.
+        super().__init__(sys.argv if sys.platform == "darwin" else sys.argv[:1])
+        self._arrived: list[Path] = []
         self.setApplicationName(TITLE)
         self.setApplicationVersion(VERSION)
         self.setDesktopFileName(APP)
@@ -31,17 +34,29 @@ class Application(QApplication):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
-            self.asked_to_open.emit([Path(event.file())])
+            # Files that are dropped together arrive one by one, and each would supersede the last.
+            if not self._arrived:
+                QTimer.singleShot(0, self, self._hand_over)
+            self._arrived.append(Path(event.file()))
             return True
         return super().event(event)
+
+    def _hand_over(self) -> None:
+        paths, self._arrived = self._arrived, []
+        self.asked_to_open.emit(paths)
 
 
 def run(paths: Sequence[Path], source: str) -> int:
     app = Application()
     diagnostics.log(f"Started version {VERSION} on {app.platformName()}")
-    window = _make_window(app, open_settings())
-    diagnostics.survive_exceptions(window, window.state)
-    return _run(app, window, paths, source)
+    try:
+        window = _make_window(app, open_settings())
+        diagnostics.survive_exceptions(window, window.state)
+        return _run(app, window, paths, source)
+    except Exception as error:
+        # After a double-click there is no terminal, so only the log can say why no window came.
+        diagnostics.log_error(error)
+        raise
 
 
 def run_self_test(paths: Sequence[Path], source: str) -> int:
@@ -67,6 +82,9 @@ def _run(app: Application, window: MainWindow, paths: Sequence[Path], source: st
     try:
         window.start(paths, source)
         window.show()
+        # What exists by now lives as long as the app, so no collection need ever look at it.
+        gc.freeze()
+        gc.enable()
         return app.exec()
     finally:
         window.close()

@@ -1,0 +1,47 @@
+"""What needs the app's own QApplication, and so a process of its own."""
+
+import subprocess
+import sys
+
+from sentencepiece import SentencePieceProcessor
+
+from engine.loading.builtins import built_in_files
+
+FROM_THE_DOCK = """
+import sys
+from PySide6.QtGui import QFileOpenEvent
+from gui.shell import launch
+
+def show(window):
+    for path in sys.argv[1:]:
+        launch.QApplication.sendEvent(launch.QApplication.instance(), QFileOpenEvent(path))
+    launch.QApplication.processEvents()
+    window.setVisible(True)
+
+launch.MainWindow.show = show
+sys.exit(launch.run_self_test([], ""))
+"""
+BROKEN_START = """
+from gui import app, registry
+registry.TABS = {"Inspect": "gui.nowhere:Tab"}
+app.main([])
+"""
+
+
+def run(script, *arguments):
+    command = [sys.executable, "-c", script, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=60)
+
+
+def test_a_tokenizer_and_a_text_dropped_on_the_dock_together_both_open(tmp_path):
+    model = built_in_files("mistral-v3").folder / "tokenizer.model.v1"
+    # Only the later models have a token for this marker, so the count tells which model read the text.
+    (path := tmp_path / "a.txt").write_text(text := "[REFERENCE_DOC_1] and more")
+    expected = SentencePieceProcessor(model_file=str(model)).encode(text, add_bos=True)
+    assert run(FROM_THE_DOCK, model, path).stdout == f"{len(expected)} tokens\n"
+
+
+def test_a_bug_that_stops_the_launch_is_logged(tmp_path, monkeypatch):
+    monkeypatch.setenv("TOKINSPECT_HOME", str(tmp_path))
+    assert run(BROKEN_START).returncode == 1
+    assert "ModuleNotFoundError" in (tmp_path / "log/window.log").read_text()
