@@ -9,10 +9,11 @@ from engine.alignment.cuts import OVERLAP_BYTES
 from engine.arrays import Ids
 from engine.families.gguf import choices
 from engine.families.gguf.description import Description
+from engine.families.gguf.encoder import Encoder, plain_fast_path
 from engine.families.gguf.header import MAGIC, Header
 from engine.families.gguf.locating import looks_secondary, tokenizer_header
 from engine.families.gguf.models import model_of
-from engine.families.gguf.partition import Partition, encode, encode_batch
+from engine.families.gguf.partition import Partition
 from engine.families.gguf.schemes import Scheme, known_schemes
 from engine.families.gguf.vocabulary import vocabulary_of
 from engine.files import Files
@@ -43,6 +44,7 @@ def open(files: Files) -> Blueprint:
     header = header_of(files)
     description = Description(header)
     model = lru_cache(maxsize=2)(partial(model_of, description))
+    fast_path = lru_cache(maxsize=2)(plain_fast_path)
     partition = cache(partial(Partition, description))
     first_model = model(description.scheme or Scheme(), False)
     before, after = description.frame
@@ -72,12 +74,14 @@ def open(files: Files) -> Blueprint:
         is_later = may_differ and settings["later_rules"]
         splitter = model(scheme, is_later)
         specials = partition(settings["parse_special"])
+        encoder, fast = Encoder(specials, splitter, vocabulary), fast_path(splitter, scheme)
         # A pattern of the user's own may look any distance ahead or behind.
         is_local = scheme in (description.scheme, *known_schemes().values())
         return replace(
             waiting,
-            encode=partial(encode, partition=specials, model=splitter, vocabulary=vocabulary),
-            encode_batch=partial(encode_batch, partition=specials, model=splitter, vocabulary=vocabulary),
+            encode=encoder.encode,
+            encode_batch=encoder.encode_batch,
+            fast_path=fast and encoder.fast_path(fast),
             cuts=splitter.cuts if is_local and specials.longest_bytes <= OVERLAP_BYTES // 4 else None,
             notes=tuple(choices.notes(description, settings["pattern"])),
             review=partial(

@@ -12,6 +12,7 @@ from engine.errors import InspectorError
 from engine.families.gguf.description import Description, TokenType
 from engine.families.gguf.schemes import Scheme
 from engine.libraries import byte_level, sentencepiece
+from engine.libraries.fastokens import BYTE_LEVEL
 from engine.libraries.sentencepiece import SPACE, SentencePieceModel
 from engine.libraries.tokenizers import TokenizersModel
 from engine.libraries.tokenizers_stages import Stage
@@ -64,23 +65,27 @@ def model_of(description: Description, scheme: Scheme, is_later: bool) -> Model:
 
 def _merging(description: Description, scheme: Scheme, patterns: Sequence[str]) -> TokenizersModel:
     ids = description.ids
+    merges = _usable_merges(description.strings("merges"), ids)
     model = {
         "type": "BPE",
         "vocab": ids,
-        "merges": _usable_merges(description.strings("merges"), ids),
+        "merges": merges,
         "ignore_merges": scheme.ignore_merges,
         "byte_fallback": not description.is_byte_level,
     }
-    splits = [_split(pattern) for pattern in patterns]
-    if not description.is_byte_level:
-        return _assembled(
-            description, model, [{"type": "Replace", "pattern": {"String": " "}, "content": SPACE}], splits
-        )
-    splits.append({"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False})
-    # Both drop a byte that has no token, but only the library would then merge across the gap.
-    if missing := "".join(rf"\x{{{ord(sign):X}}}" for sign in byte_level.ALPHABET if sign not in ids):
-        splits.append(_split(f"[{missing}]", "Removed"))
-    return _assembled(description, model, [], splits)
+    splits = [split(pattern) for pattern in patterns]
+    normalizers = []
+    if description.is_byte_level:
+        splits.append(BYTE_LEVEL)
+        # Both drop a byte that has no token, but only the library would then merge across the gap.
+        if missing := "".join(rf"\x{{{ord(sign):X}}}" for sign in byte_level.ALPHABET if sign not in ids):
+            splits.append(split(f"[{missing}]", "Removed"))
+    else:
+        normalizers.append({"type": "Replace", "pattern": {"String": " "}, "content": SPACE})
+    assembled = _assembled(description, model, normalizers, splits)
+    # It would otherwise parse them back out of its document, which is a fifth of the time to open a file.
+    assembled.merges = list(merges)
+    return assembled
 
 
 def _usable_merges(merges: Sequence[str], ids: Mapping[str, int]) -> list[tuple[str, str]]:
@@ -121,7 +126,7 @@ def _wordpiece(description: Description, drops_marks: bool) -> TokenizersModel:
         "continuing_subword_prefix": "",
         "max_input_chars_per_word": LONGEST_WORD_CHARS + len(SPACE),
     }
-    splits = [{"type": "WhitespaceSplit"}, _split(f"[{WORDS_BY_THEMSELVES}]"), word_start]
+    splits = [{"type": "WhitespaceSplit"}, split(f"[{WORDS_BY_THEMSELVES}]"), word_start]
     return _assembled(description, model, normalizers, splits)
 
 
@@ -178,7 +183,7 @@ def _assembled(
     return TokenizersModel(json.dumps(document).encode(), f"The tokenizer in {description.origin}")
 
 
-def _split(pattern: str, behavior: str = "Isolated") -> Stage:
+def split(pattern: str, behavior: str = "Isolated") -> Stage:
     return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": behavior, "invert": False}
 
 

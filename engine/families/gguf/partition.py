@@ -1,20 +1,13 @@
-"""Taking special and user-defined tokens out of a text as llama.cpp does, and encoding the rest."""
+"""Taking special and user-defined tokens out of a text as llama.cpp does."""
 
 import re
-from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-import numpy as np
-
-from engine.alignment.tokens import Tokens
-from engine.arrays import Ids, Offsets, flattened
 from engine.errors import library_errors
 from engine.families.gguf.description import Description, TokenType
-from engine.families.gguf.models import Model
 from engine.jobs import checkpoint
 from engine.literals import any_of
-from engine.vocabulary import Vocabulary
 
 TAKEN = b"\xff"
 """Blots out what has been matched. It is never in UTF-8."""
@@ -66,37 +59,3 @@ class Partition:
         if not matches:
             return [], [(0, len(source))]
         return sorted(matches), [stretch.span() for stretch in UNTAKEN.finditer(rest)]
-
-
-def encode(source: bytes, partition: Partition, model: Model, vocabulary: Vocabulary) -> Tokens:
-    matches, stretches = partition.split(source)
-    if not matches:
-        return model.encode(source)
-
-    # Gemma's line ends are user-defined tokens, so one call for all stretches matters.
-    ids, boundaries = model.encode_batch([source[start:end] for start, end in stretches])
-    match_starts, _, match_ids = zip(*matches, strict=True)
-    places = boundaries[np.searchsorted([start for start, _ in stretches], match_starts)]
-    ids = np.insert(ids, places, match_ids)
-    if vocabulary.spell(ids) == source:
-        return Tokens.end_to_end(ids, vocabulary.lengths.take(ids))
-    return Tokens.joined(_one_by_one(source, matches, stretches, model))
-
-
-def encode_batch(
-    texts: Sequence[bytes], partition: Partition, model: Model, vocabulary: Vocabulary
-) -> tuple[Ids, Offsets]:
-    if partition.occurs_in(TAKEN.join(texts)):
-        return flattened([encode(text, partition, model, vocabulary).ids for text in texts])
-    return model.encode_batch(texts)
-
-
-def _one_by_one(
-    source: bytes, matches: list[Match], stretches: list[tuple[int, int]], model: Model
-) -> Iterator[Tokens]:
-    for start, end, *token_id in sorted((*matches, *stretches)):
-        checkpoint()
-        if token_id:
-            yield Tokens.end_to_end(np.array(token_id, np.int32), np.array([end - start])).shifted(start)
-        else:
-            yield model.encode(source[start:end]).shifted(start)

@@ -19,16 +19,18 @@ class Scheme:
     add_bos: bool = False
     """Unless the file says otherwise."""
     always_bos: bool = False
+    fast_as: str = ""
+    """The same split in a form that the fast path runs: a pattern of ranks.toml, "gpt2" or "digits"."""
 
 
 @cache
 def known_schemes() -> Mapping[str, Scheme]:
-    facts, schemes = table("gguf_pre"), {}
+    facts = table("gguf_pre")
+    schemes: dict[str, Scheme] = {}
     for entry in facts["schemes"]:
-        flags = {key: value for key, value in entry.items() if isinstance(value, bool)}
-        patterns, later = (
-            tuple(facts["patterns"][name] for name in entry.get(key, ()))
-            for key in ("patterns", "later_patterns")
-        )
-        schemes |= dict.fromkeys(entry["names"], Scheme(patterns, later, **flags))
+        fields = dict(entry)
+        for key in fields.keys() & {"patterns", "later_patterns"}:
+            fields[key] = tuple(facts["patterns"][name] for name in entry[key])
+        names = fields.pop("names")
+        schemes |= dict.fromkeys(names, Scheme(**fields))
     return schemes

@@ -19,7 +19,8 @@ from engine.families.gguf.schemes import known_schemes
 from engine.lexicon import Lexicon
 from engine.libraries.byte_level import piece_of
 from engine.vocabulary import Kind
-from tests.gguf_files import CHAT_TEMPLATE, byte_level_keys, sentencepiece_keys
+from tests.gguf_files import CHAT_TEMPLATE, byte_level_keys, converted_keys, sentencepiece_keys
+from tests.specimens import ODDITIES, rambling, specimen
 
 SAMPLE = (resources.FOLDER / "sample.txt").read_text("utf-8")
 WORDPIECES = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "▁cafe", "s", "▁!", "▁你", "▁ᄒ", "▁क", "ि", "▁e"]
@@ -216,3 +217,18 @@ def test_the_vocabulary_exports_but_no_gguf_is_written(make_gguf):
     assert [row["kind"] for row in rows[-3:]] == ["special", "added", "unused"]
     with pytest.raises(InspectorError, match="Export its vocabulary"):
         native_files(tokenizer)
+
+
+@pytest.mark.parametrize("pre", ["gpt-2", "llama-bpe", "qwen2", "qwen35", "smollm", "a SentencePiece BPE"])
+def test_the_fast_path_gives_the_same_tokens(make_gguf, bpe_model, pre):
+    if pre in known_schemes():
+        keys = converted_keys(specimen("byte-level-o200k").tokenizer.pipeline.model, pre)
+    else:
+        keys = sentencepiece_keys(bpe_model)
+    pipeline, taken = make_gguf(keys).pipeline, 0
+    for seed in range(150):
+        source = rambling(200, seed, ODDITIES * 3).encode()
+        if (fast := pipeline.fast_path.encode(source)) is not None:
+            taken += 1
+            assert all(map(np.array_equal, fast.columns, pipeline.encode(source).columns))
+    assert taken > 30
