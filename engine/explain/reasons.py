@@ -153,14 +153,12 @@ def _scored(place: Place) -> tuple[Step, str]:
 
 def _matched(place: Place) -> tuple[Step, str]:
     insides, run = place.insides, place.run()
-    rest = b"".join(
-        insides.spelling(insides.symbol_of(token)) for token in place.tokens[place.number : run.stop]
-    )
-    begins_word = insides.symbol_of(place.token) == insides.piece_of(place.token.bytes.decode()).encode()
-    match = next(longest_matches(insides.piece_of(rest.decode()), insides, begins_word))
+    rest = b"".join(token.bytes for token in place.tokens[place.number : run.stop])
+    begins_word = place.token.piece == insides.piece_of(place.token.bytes.decode(errors="replace"))
+    match = next(longest_matches(insides.piece_of(rest.decode(errors="replace")), insides, begins_word))
     if match.piece != place.token.piece:
         return _bare(place.token), f"{NOT_OURS} It would match {match.label}."
-    return match, AT_CUT if place.is_last else "No longer beginning of the rest is in the vocabulary."
+    return match, AT_CUT if place.is_last else "Nothing longer matches here."
 
 
 def _joined(pieces: tuple[str, ...]) -> str:

@@ -24,12 +24,12 @@ class SplitSection(DetailSection):
         self.rows = {name: StageRow() for name in StageName}
         self.tree = StepTree()
         self.remarks, self.method, self.reason = (plain.label(wrap=True, selectable=True) for _ in range(3))
-        self._parts = (*self.rows.values(), self.remarks, self.method, self.tree, self.reason)
+        self._parts = (*self.rows.values(), self.remarks, self.method, self.reason, self.tree)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         for part in self._parts:
             column.addWidget(part)
-        self.tree.currentItemChanged.connect(self._show_reason)
+        self.tree.selectionModel().currentChanged.connect(self._show_reason)
         state.encoding_changed.connect(self._forget)
         self._forget()
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import QModelIndex, QSize, Qt
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTreeView
 
 from engine.explain import Account, Step
 from gui.theme import text_font, theme_of
@@ -14,11 +15,14 @@ MOST_ROWS = 22
 UNFOLDED_TOKENS = 3
 
 
-class StepTree(QTreeWidget):
+class StepTree(QTreeView):
     def __init__(self) -> None:
-        super().__init__(columnCount=2, indentation=14, uniformRowHeights=True)
+        super().__init__(indentation=14, uniformRowHeights=True, headerHidden=True)
         plain.named(self, "Steps that made each token")
-        self.setHeaderHidden(True)
+        self._accounts: Sequence[Account] = ()
+        self.steps = QStandardItemModel(0, 2, self)
+        self.setModel(self.steps)
+        self.setEditTriggers(QTreeView.EditTrigger.NoEditTriggers)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
@@ -27,39 +31,50 @@ class StepTree(QTreeWidget):
         self.collapsed.connect(self.updateGeometry)
 
     def show_accounts(self, accounts: Sequence[Account], selection: range) -> None:
-        self.clear()
+        self.selectionModel().clear()
+        self.steps.setRowCount(0)
+        self._accounts = accounts
         for account in accounts:
-            self.addTopLevelItem(row := self._row(account.step))
-            row.setData(0, Qt.ItemDataRole.UserRole, account.reason)
-            if account.index in selection[:UNFOLDED_TOKENS]:
-                self.expandRecursively(self.indexFromItem(row))
-            if account.index in selection and not self.currentItem():
-                self.setCurrentItem(row)
+            self.steps.appendRow(self._row(account.step))
+        selected = [self.steps.index(row, 0) for row, each in enumerate(accounts) if each.index in selection]
+        for index in selected[:UNFOLDED_TOKENS]:
+            self._unfold(index)
+        self.setCurrentIndex(selected[0] if selected else QModelIndex())
         self.updateGeometry()
 
     @property
     def reason(self) -> str:
         """For the token that the current row belongs to."""
-        row = self.currentItem()
-        while row and (parent := row.parent()):
-            row = parent
-        return str(row.data(0, Qt.ItemDataRole.UserRole)) if row else ""
+        index = self.currentIndex()
+        while index.parent().isValid():
+            index = index.parent()
+        return self._accounts[index.row()].reason if index.isValid() else ""
 
     def sizeHint(self) -> QSize:
-        rows, row = 0, self.topLevelItem(0)
-        while row and rows < MOST_ROWS:
-            rows, row = rows + 1, self.itemBelow(row)
+        rows, index = 0, self.steps.index(0, 0)
+        while index.isValid() and rows < MOST_ROWS:
+            rows, index = rows + 1, self.indexBelow(index)
         return QSize(0, rows * self.sizeHintForRow(0) + 2 * self.frameWidth())
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
 
-    def _row(self, step: Step) -> QTreeWidgetItem:
+    def _unfold(self, index: QModelIndex) -> None:
+        """A merge of two letters says all by itself, and stays folded."""
+        self.expand(index)
+        for row in range(self.steps.rowCount(index)):
+            part = self.steps.index(row, 0, index)
+            if any(self.steps.hasChildren(self.steps.index(half, 0, part)) for half in (0, 1)):
+                self._unfold(part)
+
+    def _row(self, step: Step) -> list[QStandardItem]:
         # The mark keeps a right-to-left piece from turning its row around.
-        row = QTreeWidgetItem([step.label if step.label.isascii() else f"\u200e{step.label}", step.outcome])
-        row.setFont(0, text_font(0.9))
-        row.setToolTip(0, plain.tooltip(step.label))
-        row.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        row.setForeground(1, theme_of(self.palette()).faint)
-        row.addChildren(list(map(self._row, step.parts)))
-        return row
+        piece = QStandardItem(step.label if step.label.isascii() else f"\u200e{step.label}")
+        piece.setFont(text_font(0.9))
+        piece.setToolTip(plain.tooltip(step.label))
+        for part in step.parts:
+            piece.appendRow(self._row(part))
+        outcome = QStandardItem(step.outcome)
+        outcome.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        outcome.setForeground(theme_of(self.palette()).faint)
+        return [piece, outcome]
