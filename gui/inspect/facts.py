@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
+from engine.display.direction import Direction, direction_of
 from gui.theme import theme_of
 from gui.widgets import plain
+
+LONGEST_SURE_TO_FIT = 16
 
 
 class FactGrid(QWidget):
@@ -31,10 +34,7 @@ class FactGrid(QWidget):
             for column, label in enumerate(labels):
                 label.setVisible(number < len(facts))
                 if number < len(facts):
-                    # The mark keeps a right-to-left value from turning the whole line around.
-                    label.setText(
-                        f"\u200e{text}" if (text := facts[number][column]) and not text.isascii() else text
-                    )
+                    _show(label, facts[number][column])
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
@@ -43,8 +43,7 @@ class FactGrid(QWidget):
 
     def _add_row(self) -> None:
         labels = [*(plain.label() for _ in range(self._columns - 1)), plain.label(wrap=True, selectable=True)]
-        labels[-1].setSizePolicy(QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred))
-        labels[-1].setWordWrap(True)
+        labels[-1].setMinimumWidth(1)
         for column, label in enumerate(labels):
             label.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
             self._grid.addWidget(label, len(self._labels), column)
@@ -55,3 +54,9 @@ class FactGrid(QWidget):
         palette = QPalette()
         palette.setColor(QPalette.ColorRole.WindowText, theme_of(self.palette()).faint)
         label.setPalette(palette)
+
+
+def _show(label: QLabel, text: str) -> None:
+    # The mark keeps a right-to-left value from turning the whole line around.
+    label.setText(f"\u200e{text}" if direction_of(text) is Direction.RIGHT_TO_LEFT else text)
+    label.setToolTip(plain.tooltip(text) if len(text) > LONGEST_SURE_TO_FIT else "")

@@ -14,6 +14,7 @@ from engine.display.direction import Direction, direction_of, joined_label
 from gui.theme import caption_font, text_font
 
 KEPT_FACES = 6000
+NARROWEST_TOKEN = 4
 
 
 class Mode(Enum):
@@ -106,7 +107,7 @@ class Typesetter:
         if room:
             label = self._metrics.elidedText(label, Qt.TextElideMode.ElideMiddle, room - 2 * padding)
         shaped = Shaped(label, self.font, direction)
-        width = max(shaped.width + 2 * padding, 4)
+        width = max(shaped.width + 2 * padding, NARROWEST_TOKEN * max(1, len(ids)))
         if self.mode is Mode.FLOW or not ids:
             return Face(shaped, direction, (), width, self.box_height)
 
