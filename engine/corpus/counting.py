@@ -4,7 +4,6 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextvars import copy_context
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -64,7 +63,7 @@ class _Counting:
         self._running: deque[tuple[Tally, str, Future[Encoded]]] = deque()
         self._bytes_done, self._bytes = 0, sum(file.size for file in files)
         # The tokenizers' own progress is silenced, so ours goes out in the caller's context.
-        self._report = partial(copy_context().run, jobs.report)
+        self._caller = copy_context()
 
     def run(self) -> Report:
         for index, file in enumerate(self._files):
@@ -151,4 +150,4 @@ class _Counting:
             self._refusals.add(problem)
 
     def _advance(self, source: Source, share: float) -> None:
-        self._report(self._bytes_done + round(share * source.file.size), self._bytes)
+        self._caller.run(jobs.report, self._bytes_done + round(share * source.file.size), self._bytes)

@@ -53,7 +53,8 @@ def choose_fields(records: Sequence[Any], wanted: str) -> Fields:
         raise InspectorError("Its first records hold neither text nor messages.")
     if wanted and names:
         raise InspectorError(f"It has no text in a field {wanted!r}. Its fields: {', '.join(names)}.")
-    return Fields(ranked[0], language, names, is_guess=len(ranked) > 1)
+    has_others = len(ranked) > 1 or (isinstance(records[0], dict) and len(records[0]) > 1)
+    return Fields(ranked[0], language, names, is_guess=has_others)
 
 
 def values_at(records: Sequence[Any], keys: Keys) -> Sequence[Any]:

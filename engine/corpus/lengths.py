@@ -2,6 +2,7 @@
 
 import heapq
 from collections import Counter
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,9 +27,9 @@ class Lengths:
             keep = heapq.heappush if len(self._longest) < MAX_LONGEST else heapq.heappushpop
             keep(self._longest, (int(lengths[index]), batch.place(index)))
 
-    @property
+    @cached_property
     def distribution(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Each length that occurs, in order, and how many records have it."""
+        """Each length that occurs, in order, and how many records have it. For when all are added."""
         lengths, records = np.array(sorted(self._records.items()), np.int64).reshape(-1, 2).T
         return lengths, records
 

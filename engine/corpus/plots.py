@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.corpus.columns import Row, Table
+from engine.corpus.columns import Row, Style, Table
 from engine.corpus.report import Report
-from engine.corpus.tables import LOSSY_SHARE, PERCENTILES
+from engine.corpus.tables import LOSSY_SHARE, PERCENTILES, TOKENIZER
 from engine.corpus.tally import Tally
 
 Floats = NDArray[np.float64]
@@ -70,22 +70,25 @@ class Histogram:
 def bars(report: Report, table: Table, rows: Iterable[Row], key: str) -> Bars:
     """One column of a table of costs, grouped by the table's first column. The highest group comes first."""
     index = table.index_of(key)
+    is_totals = table.columns[0] is TOKENIZER
+    unknown = table.index_of("unknown_share")
     groups: dict[str, dict[Tally | None, float]] = {}
     lossy = set()
-    unknown = table.index_of("unknown_share")
     for row in rows:
+        name = "All files" if is_totals else str(row.cells[0])
         if isinstance(value := row.cells[index], int | float):
-            groups.setdefault(str(row.cells[0]), {})[row.tally] = value
+            groups.setdefault(name, {})[row.tally] = value
         if float(row.cells[unknown] or 0) > LOSSY_SHARE:
-            lossy.add((row.cells[0], row.tally))
+            lossy.add((name, row.tally))
     names = sorted(groups, key=lambda name: -max(groups[name].values()))[:MAX_GROUPS]
     cells = [[groups[name].get(tally) for name in names] for tally in report.tallies]
-    title = f"{table.columns[index].title} by {table.columns[0].title.lower()}"
+    is_share = table.columns[index].style is Style.SHARE
+    title = f"{table.columns[index].title}{' tokens in %' * is_share} by {table.columns[0].title.lower()}"
     return Bars(
         title if len(names) == len(groups) else f"{title}: the highest {len(names)} of {len(groups):,}",
         [tally.label for tally in report.tallies],
         [table.columns[0].spell(name) for name in names],
-        np.nan_to_num(np.array(cells, np.float64)),
+        np.nan_to_num(np.array(cells, np.float64)) * (100 if is_share else 1),
         [list(map(table.columns[index].spell, row)) for row in cells],
         np.array([[(name, tally) in lossy for name in names] for tally in report.tallies], np.bool_),
     )

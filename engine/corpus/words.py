@@ -1,5 +1,6 @@
 """The words that split worst, from a sample that is spread over the whole corpus."""
 
+import heapq
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +14,8 @@ from engine.tokenizer import Tokenizer
 SAMPLE_BYTES = 1_000_000
 MAX_LISTED = 500
 MAX_WORD_CHARACTERS = 40
+MAX_TRIED_SINGLY = 2000
+"""A tokenizer that takes one text at a time is slow at this, and gets only the longest words."""
 WORD = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d]*")
 UNSPACED = regex.compile(r"[\p{Line_Break=SA}\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]")
 """In these scripts a run of letters is a phrase."""
@@ -81,6 +84,8 @@ class Sample:
 
 def worst_splits(tokenizer: Tokenizer, words: list[Word]) -> list[Split]:
     """The words of most tokens. Of equals, the commoner comes first."""
+    if not tokenizer.pipeline.encode_batch:
+        words = heapq.nlargest(MAX_TRIED_SINGLY, words, lambda word: len(word.text.encode()))
     ids, boundaries = tokenizer.encode_ids([LEAD_IN, *(b"%b %b" % (LEAD_IN, w.text.encode()) for w in words)])
     tokens = np.diff(boundaries[1:]) - boundaries[1]
     ends = boundaries[2:] - len(tokenizer.pipeline.after)

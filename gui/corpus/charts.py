@@ -30,8 +30,10 @@ class Chart(QFrame):
     """The name of the group of bars that was clicked."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name, autoFillBackground=True)
+        super().__init__()
         self.shown: Bars | Histogram | None = None
+        self.setAccessibleName(name)
+        self.setAutoFillBackground(True)
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setMinimumHeight(170)
@@ -41,6 +43,8 @@ class Chart(QFrame):
         self.plot = pg.PlotWidget(axisItems={"bottom": self._bottom, "left": self._left}, enableMenu=False)
         self.plot.setMouseEnabled(x=False, y=False)
         self.plot.hideButtons()
+        # The library makes this menu even when it is off, and gives it no owner.
+        self.plot.getPlotItem().ctrlMenu.setParent(self, Qt.WindowType.Popup)
         self.plot.showGrid(y=True, alpha=0.15)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.getPlotItem().setContentsMargins(0, 8, 14, 0)
@@ -61,6 +65,9 @@ class Chart(QFrame):
             keys.append(KEY.format(faint.name(), "□", _unbroken(f"over {LOSSY_SHARE:.0%} unknown tokens")))
         self.caption.setText("&nbsp;&nbsp;&nbsp; ".join([f"<b>{html.escape(shown.title)}</b>", *keys]))
         self.setAccessibleDescription(f"{shown.title}. The table below has the same figures.")
+        # Left to the garbage collector, the old items might be destroyed in a worker's thread.
+        for item in self.plot.getPlotItem().items:
+            item.deleteLater()
         self.plot.clear()
         self.plot.setBackground(self.palette().base().color())
         for axis in self._bottom, self._left:

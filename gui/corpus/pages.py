@@ -93,7 +93,8 @@ class CostPage(Page):
         self.search = QLineEdit(placeholderText="Filter by file or language: Tamil", clearButtonEnabled=True)
         self.search.setAccessibleName("Filter")
         self.verdict = plain.ElidedLabel()
-        self.narrow_button = QPushButton("Count Onl&y These", clicked=self._narrow)
+        self.narrow_button = QPushButton("Count Onl&y These")
+        self.narrow_button.clicked.connect(self._narrow)
         self.narrow_button.setToolTip("Leave out the other files, so that every page is about these.")
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._splitter.addWidget(self.view)
@@ -147,8 +148,8 @@ class LengthsPage(Page):
         self.percentiles = ReportView("Percentiles", fits_rows=True)
         self.cut = ReportView("Records that are cut", opens_on_click=True)
         super().__init__([self.percentiles, self.cut])
-        self.context = QSpinBox(
-            minimum=1, maximum=MAX_CONTEXT, suffix=" tokens", accessibleName="Context length"
+        self.context = plain.named(
+            QSpinBox(minimum=1, maximum=MAX_CONTEXT, suffix=" tokens"), "Context length"
         )
         self.context.setGroupSeparatorShown(True)
         self.context.setStepType(QSpinBox.StepType.AdaptiveDecimalStepType)

@@ -42,8 +42,10 @@ class Roster(QWidget):
         """The one that the toolbar's next tokenizer replaces."""
         self._totals: Sequence[int] = ()
         self.chips: list[Chip] = []
-        self.add_button = QPushButton("Add T&okenizer…", clicked=self.pick)
-        self.keep_button = QPushButton("&Keep", clicked=self._keep)
+        self.add_button = QPushButton("Add T&okenizer…")
+        self.add_button.clicked.connect(self.pick)
+        self.keep_button = QPushButton("&Keep")
+        self.keep_button.clicked.connect(self._keep)
         self.keep_button.setToolTip("Keep the toolbar's tokenizer here as it is, to compare another with it.")
         self._flow = FlowLayout(strip := QWidget())
         row = QHBoxLayout(self)
@@ -143,7 +145,9 @@ class Roster(QWidget):
 
 class Chip(QFrame):
     def __init__(self, label: str, colour: QColor, total: int | None) -> None:
-        super().__init__(accessibleName=label, autoFillBackground=True)
+        super().__init__()
+        self.setAccessibleName(label)
+        self.setAutoFillBackground(True)
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setToolTip(plain.tooltip(label))

@@ -54,7 +54,7 @@ class ReportModel(QAbstractTableModel):
             return _alignment(column)
         if role == Role.ToolTipRole:
             return plain.tooltip(column.hint) or None
-        return column.title if role == Role.DisplayRole else None
+        return self._indent(section) + column.title if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> object:
         if role not in _ANSWERED_ROLES or not index.isValid():
@@ -65,7 +65,12 @@ class ReportModel(QAbstractTableModel):
         text = column.spell(self.rows[index.row()].cells[index.column()])
         if role == Role.ToolTipRole:
             return None if column.is_numeric else plain.tooltip(text)
-        return text
+        return self._indent(index.column()) + text
+
+    def _indent(self, section: int) -> str:
+        """Keeps text away from the numbers that are flush against it on the left."""
+        pair = [column.is_numeric for column in self.table.columns[max(0, section - 1) : section + 1]]
+        return "\N{EM SPACE}" if pair == [True, False] else ""
 
     def _arrange(self) -> None:
         column, order = self._order
@@ -83,7 +88,9 @@ class ReportView(QTableView):
     """Carries the `Row` whose example the user wants to see."""
 
     def __init__(self, name: str, *, opens_on_click: bool = False, fits_rows: bool = False) -> None:
-        super().__init__(accessibleName=name, alternatingRowColors=True, wordWrap=False)
+        super().__init__(wordWrap=False)
+        self.setAccessibleName(name)
+        self.setAlternatingRowColors(True)
         self.placeholder = ""
         self._widths: dict[int, int] = {}
         self._fits_rows = fits_rows

@@ -35,9 +35,12 @@ class Dialect:
 
     def read(self, lines: Iterable[str]) -> Iterator[Row]:
         """The rows that are not blank."""
-        quoting = csv.QUOTE_MINIMAL if self.has_quotes else csv.QUOTE_NONE
         reader = csv.reader(
-            lines, delimiter=self.separator, quoting=quoting, skipinitialspace=self.is_spaced, strict=True
+            lines,
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if self.has_quotes else csv.QUOTE_NONE,
+            skipinitialspace=self.is_spaced,
+            strict=True,
         )
         while True:
             line = reader.line_num + 1

@@ -13,15 +13,20 @@ from engine.corpus.formats.lines import filled_lines
 from engine.corpus.source import MAX_RECORD_BYTES, NOT_UTF8, Rows, Source
 
 ONE_RECORD_A_LINE = re.compile(rb"\s*(\[[^\r\n]*\][ \t]*[\r\n]\s*[\[{]|[^\[{\s]|\{[ \t]*[^\s])")
-BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
+ARRAY_OF_RECORDS = re.compile(rb'\A\s*\[(?!\s*\{(?:[^{}]*"role"\s*:|\s*"from"\s*:[^{}]*"value"\s*:))')
+"""The opening bracket, unless the array is the messages of one chat."""
+BETWEEN_RECORDS = re.compile(r"[\s,\]]*")
 HALF_A_CHARACTER = re.compile(rb"\\ud[89a-f]", re.IGNORECASE)
 
 
 def rows(source: Source) -> Iterator[Rows]:
     passages = source.passages(guess=False)
     first = next(passages, b"")
-    read = _lines if ONE_RECORD_A_LINE.match(first) else _document
-    yield from read(source, chain([first], passages))
+    if ONE_RECORD_A_LINE.match(first):
+        yield from _lines(source, chain([first], passages))
+    else:
+        unopened = ARRAY_OF_RECORDS.sub(lambda opening: opening[0][:-1], first)
+        yield from _document(source, chain([unopened], passages))
 
 
 def _lines(source: Source, passages: Iterable[bytes]) -> Iterator[Rows]:

@@ -144,6 +144,14 @@ def test_a_row_with_an_empty_cell_is_no_record(read):
     assert (texts, problems(reader)) == (["good"], {3: "The record has no 'text'."})
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_an_array_of_messages_is_one_chat(read, indent):
+    chat = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+    assert read("chat.json", json.dumps(chat, indent=indent))[0] == ["Hi\nHello"]
+    assert read("chats.json", json.dumps([chat, chat], indent=indent))[0] == ["Hi\nHello"] * 2
+    assert read("chats.json", json.dumps([{"messages": chat}] * 2, indent=indent))[0] == ["Hi\nHello"] * 2
+
+
 def test_a_damaged_array_keeps_what_came_before(read):
     texts, _, reader = read("cut.json", '[\n{"text": "a"},\n{"text": "b')
     assert texts == ["a"]
