@@ -9,9 +9,10 @@ import numpy as np
 from engine.arrays import Integers, count_below
 from engine.chat import findings, prefixes
 from engine.chat.formats import Format, Rendering, Request, Span, for_templates
+from engine.chat.marks import learn_marks
 from engine.chat.result import ChatEncoding, Concern, tokens_of
 from engine.chat.tracing import Fate, Passage, trace
-from engine.chat.turns import find_turns, learn_marks
+from engine.chat.turns import find_turns
 from engine.encoding import Layer
 from engine.tokenizer import Tokenizer
 
@@ -48,6 +49,7 @@ def annotated(
         findings.control_tokens(encoding, format, tokenizer),
         findings.lost_content(encoding, passages),
         findings.printed_lists(encoding, traced),
+        findings.unused_settings(format, traced),
         findings.mask_faults(encoding, turns),
         findings.turn_endings(encoding, request, turns, tokenizer),
         prefixes.rewritten_history(encoding, format, traced),

@@ -3,14 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from engine.chat.conversation import ASSISTANT
-from engine.chat.formats import TAONET_TEMPLATE, Format, Jinja, Request, model_file
+from engine.chat.formats import TAONET_TEMPLATE, Format, Jinja, Request, model_file, render_stock
+from engine.chat.marks import generation_stops
 from engine.chat.result import ChatEncoding, Concern, Finding, tokens_of
 from engine.chat.tracing import Fate, Passage, Trace
-from engine.chat.turns import Turn, generation_stops
+from engine.chat.turns import Turn
 from engine.encoding import Layer
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Kind
@@ -102,6 +104,20 @@ def printed_lists(encoding: ChatEncoding, trace: Trace) -> Iterator[Finding]:
         message = "The template expects a string, and writes list content out as Python. Give it a string."
         tokens = encoding.tokens_in(byte_offset, byte_offset + len(printed[0]))
         yield Finding(message, tokens or None, concern=Concern.LOST_CONTENT)
+
+
+def unused_settings(format: Format, trace: Trace) -> Iterator[Finding]:
+    request = trace.skeleton
+    if (
+        request.tools
+        and trace.skeleton_source
+        and render_stock(format, [replace(request, tools=())]) == (trace.skeleton_source,)
+    ):
+        yield Finding(
+            "The template drops the tools, so the model is not told of them.", concern=Concern.LOST_CONTENT
+        )
+    if unread := [name for name in request.variables if not format.reads(name)]:
+        yield Finding(f"The template never reads {', '.join(unread)}.", concern=Concern.LOST_CONTENT)
 
 
 def mask_faults(encoding: ChatEncoding, turns: Sequence[Turn]) -> Iterator[Finding]:

@@ -98,6 +98,9 @@ class Jinja:
             raise self._error(answers[0])
         return [self._error(answer) if "error" in answer else _rendering(**answer) for answer in answers]
 
+    def reads(self, variable: str) -> bool:
+        return variable in self.template
+
     def simplified(self, request: Request) -> Request:
         return replace(request, messages=tuple(map(with_string_content, request.messages)))
 
@@ -131,6 +134,9 @@ class Mistral:
         except JobFailed as error:
             raise InspectorError(f"mistral-common cannot open {self.path}: {error}") from None
         return list(map(self._outcome, answers))
+
+    def reads(self, variable: str) -> bool:
+        return variable == "reasoning_effort"
 
     def simplified(self, request: Request) -> Request:
         return replace(request, messages=tuple(map(_for_mistral, request.messages)))
@@ -233,7 +239,7 @@ def model_file(tokenizer: Tokenizer, name: str) -> dict[str, Any]:
     return files.json(name) if files.chosen is None or files.has("tokenizer_config.json") else {}
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _mistral(tokenizer: Tokenizer) -> Mistral:
     files, vocabulary = tokenizer.files, tokenizer.vocabulary
     chosen = files.chosen or "tekken.json"

@@ -4,47 +4,54 @@ from concurrent.futures import Future, wait
 from threading import Lock
 from typing import Any
 
-from engine import waiting
+from engine import jobs, waiting
 from engine.host import Host
 
 WARMING_JOB = "warm_up"
 
 
 class WarmHost:
-    """A host for the jobs of one module of the child, whose start no cancelled request can cut short.
+    """A host for the jobs of one module of the child.
 
-    Each keystroke cancels the request before it, and cancelling kills a busy host. Without this, a host
-    would never finish its imports while the user types.
+    Each keystroke cancels the request before it, and cancelling kills a busy `Host`, which would then
+    never finish its imports. Here a cancelled request is left to end by itself, within its time limit.
     """
 
     def __init__(self, module: str, *, torch: bool = False) -> None:
         self._module = module
         self._host = Host(torch=torch)
-        self._warming: Future[Any] | None = None
+        self._last: Future[Any] | None = None
         self._lock = Lock()
+        self.is_warm = False
 
     @property
     def pid(self) -> int | None:
         return self._host.pid
 
-    @property
-    def is_warm(self) -> bool:
-        return bool(self._warming and self._warming.done() and self.pid)
-
     def ask(self, function: str, /, *, time_limit: float, **arguments: object) -> Any:
-        with self._lock:
-            if not self._warming or (self._warming.done() and not self.pid):
-                self._warming = waiting.begin(lambda: self._host.ask(f"{self._module}.{WARMING_JOB}"))
-            warming = self._warming
-        waiting.finish(warming)
-        return self._host.ask(f"{self._module}.{function}", time_limit=time_limit, **arguments)
+        def exchange() -> Any:
+            if not self.pid:
+                self._host.ask(f"{self._module}.{WARMING_JOB}")
+                self.is_warm = True
+            return self._host.ask(f"{self._module}.{function}", time_limit=time_limit, **arguments)
+
+        # Waiting here, where a request can be cancelled, keeps abandoned ones from piling up.
+        while True:
+            jobs.checkpoint()
+            with self._lock:
+                if not (last := self._last) or last.done():
+                    self._last = own = waiting.begin(exchange)
+                    break
+            wait([last], waiting.TICK_SECONDS)
+        return waiting.finish(own)
 
     def close(self) -> None:
         # A host that is killed in the middle of a request starts once more.
-        while self._warming and not self._warming.done():
+        while self._last and not self._last.done():
             self._host.close()
-            wait([self._warming], waiting.TICK_SECONDS)
+            wait([self._last], waiting.TICK_SECONDS)
         self._host.close()
+        self._last, self.is_warm = None, False
 
 
 TEMPLATES = WarmHost("chat_templates")

@@ -176,6 +176,8 @@ class _Document(Records):
 
     def _index_more(self) -> bool:
         with self._lock:
+            if self._in_list and self._next == len(self._text):
+                raise InspectorError(f"{self.name} is cut short: its list has no end.")
             if self._next == len(self._text) or (self._in_list and self._text[self._next] == "]"):
                 return False
             _, end = self._decode(self._next)

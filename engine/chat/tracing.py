@@ -108,7 +108,9 @@ class _Slots:
         return hollow
 
     def _replace(self, passage: Passage, as_json: bool = False) -> str:
-        first, pieces = len(self.texts), [passage.text] if as_json else STRUCTURE.split(passage.text)
+        first, pieces = len(self.texts), STRUCTURE.split(passage.text)
+        if as_json or not any(pieces[::2]):
+            pieces = [passage.text]
         for index in range(0, len(pieces), 2):
             if pieces[index]:
                 self.texts.append(pieces[index])
@@ -148,7 +150,7 @@ def _overlay(
 
 def _recover(source: bytes, cursor: int, literal: bytes, text: str) -> int | None:
     for lead in (literal[-ANCHOR_BYTES:], b""):
-        for spelling in (*_spellings(text), _utf8(text.strip())):
+        for spelling in (*_spellings(text), spelled(text.strip())):
             if spelling and (found := source.find(lead + spelling, cursor)) >= 0:
                 return found + len(lead)
     return None
@@ -159,7 +161,7 @@ def _fill(source: bytes, start: int, text: str, following: bytes) -> Fill | None
     whole = [start + len(spelling) for spelling in _spellings(text) if source.startswith(spelling, start)]
     if confirmed := [end for end in whole if source.startswith(following, end)]:
         return (start, confirmed[0]), Fate.KEPT
-    core, latest = _utf8(text.strip()), start + len(_utf8(text))
+    core, latest = spelled(text.strip()), start + len(spelled(text))
     if (found := source.find(core, start, latest)) >= 0:
         end = source.find(following, found + len(core), latest + len(following))
         if end >= 0 or not whole:
@@ -181,7 +183,7 @@ def _settled(passage: Passage, fills: Sequence[list[Fill]], source: bytes) -> Pa
         return passage
     if STRUCTURE.search(passage.text):
         # The tags are the message's own if the whole text stands there, even where the template remade it.
-        whole = _utf8(passage.text)
+        whole = spelled(passage.text)
         found = source.find(whole, max(0, spans[-1][1] - len(whole)), spans[0][0] + len(whole))
         if found >= 0 and all(fills):
             return replace(passage, spans=((found, found + len(whole)),), fate=Fate.KEPT)
@@ -190,11 +192,11 @@ def _settled(passage: Passage, fills: Sequence[list[Fill]], source: bytes) -> Pa
 
 
 def _spellings(text: str) -> Iterator[bytes]:
-    yield _utf8(text)
-    yield _utf8(json.dumps(text, ensure_ascii=False)[1:-1])
+    yield spelled(text)
+    yield spelled(json.dumps(text, ensure_ascii=False)[1:-1])
 
 
-def _utf8(text: str) -> bytes:
+def spelled(text: str) -> bytes:
     """Text that the template drops may hold a lone surrogate."""
     return text.encode(errors="replace")
 

@@ -150,7 +150,12 @@ def _grid(config: str, size: tuple[int, int], limits: PixelLimits) -> Grid | str
     """Or why there is none."""
     try:
         answer: dict[str, Any] = hosts.PICTURES.ask(
-            "grid", time_limit=TIME_LIMIT_SECONDS, config=config, size=size, **vars(limits)
+            "grid",
+            time_limit=TIME_LIMIT_SECONDS,
+            config=config,
+            width=size[0],
+            height=size[1],
+            **vars(limits),
         )
     except JobFailed as error:
         return str(error).rstrip(".")

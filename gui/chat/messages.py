@@ -128,9 +128,7 @@ class MessagesPage(QWidget):
         self._state.selection_changed.connect(self._follow_selection)
         self.table.selectionModel().currentRowChanged.connect(self._after_choice)
         self.table.clicked.connect(self._after_choice)
-        self.table.activated.connect(
-            lambda: (self.editor if self.editor.isVisible() else self.picture).setFocus()
-        )
+        self.table.activated.connect(lambda: self._detail.setFocus())
         self.editor.edited.connect(self._take_text)
         self.editor.refused.connect(self._state.failed)
         self.role.currentTextChanged.connect(self._take_role)
@@ -202,7 +200,8 @@ class MessagesPage(QWidget):
     def _show_row(self, row: Row | None) -> None:
         is_picture = row is not None and row.field is Field.PICTURE
         self.picture.show_row(row if is_picture else None)
-        self._detail.setCurrentWidget(self.picture if is_picture else self.editor)
+        self._detail.setCurrentWidget(shown := self.picture if is_picture else self.editor)
+        self._detail.setFocusProxy(shown)
         self.editor.set_source(row.text.encode(errors="replace") if row else b"")
         self.editor.setReadOnly(not row or row.field not in HINTS)
         self.editor.setPlaceholderText(HINTS.get(row.field, "") if row else EMPTY)

@@ -21,7 +21,7 @@ from gui.shell.file_dialogs import ask_for_files
 from gui.state import State
 from gui.widgets import plain
 
-LINES = 15
+LINES = 14
 TITLES = MESSAGES, JSON, TOOLS, TEMPLATE = "Messages", "JSON", "Tools", "Template"
 
 
@@ -35,15 +35,13 @@ class ChatPanel(InputPanel):
         self.generation_prompt.setToolTip("End with the header of the assistant's next turn, as in serving.")
         self.continue_final = QCheckBox("&Continue last message")
         self.continue_final.setToolTip("Leave the last message open, for the model to go on with it.")
-        self.variables = plain.named(QLineEdit(placeholderText="enable_thinking=false"), "Variables")
+        self.variables = plain.named(QLineEdit(placeholderText="such as enable_thinking=false"), "Variables")
         self.variables.setToolTip("Further variables for the template: NAME=VALUE, with values in JSON.")
         self.mask_line = plain.ElidedLabel()
         self._pages, self._page_buttons = QStackedWidget(), QButtonGroup(self)
         self._lay_out()
 
-        self._page_buttons.idToggled.connect(
-            lambda: self._pages.setCurrentIndex(self._page_buttons.checkedId())
-        )
+        self._page_buttons.idToggled.connect(self._turn_page)
         self.generation_prompt.toggled.connect(
             lambda on: self._switch(on, self.continue_final.isChecked() and not on)
         )
@@ -137,7 +135,10 @@ class ChatPanel(InputPanel):
         column.addWidget(self._pages, 1)
         column.addLayout(bottom)
         self.setFocusProxy(self.messages)
-        self._pages.currentChanged.connect(lambda index: self.setFocusProxy(pages[index]))
+
+    def _turn_page(self) -> None:
+        self._pages.setCurrentIndex(self._page_buttons.checkedId())
+        self.setFocusProxy(self._pages.currentWidget())
 
     def _ask_for_files(self) -> None:
         ask_for_files(self, "Open a Chat", self._open)

@@ -136,6 +136,7 @@ class PicturePane(QWidget):
     def _limit_box(self, name: str) -> QSpinBox:
         box = plain.named(QSpinBox(maximum=MAX_PIXEL_LIMIT, singleStep=PIXEL_STEP), name)
         box.setKeyboardTracking(False)
+        box.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"{MAX_PIXEL_LIMIT:,} (own)") + 30)
         box.setGroupSeparatorShown(True)
         box.setSpecialValueText("model's own")
         box.setToolTip("A picture is resized to lie between these areas. 0 keeps the model's own.")
@@ -159,8 +160,8 @@ class PicturePane(QWidget):
         side.addStretch()
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.view, 1)
         row.addLayout(side)
+        row.addWidget(self.view, 1)
         self.setFocusProxy(self.most)
 
     def _take_limits(self) -> None:

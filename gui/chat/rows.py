@@ -114,4 +114,6 @@ def _preview(row: Row) -> str:
 
 def _alignment(heading: str) -> Qt.AlignmentFlag:
     flags = Qt.AlignmentFlag
-    return flags.AlignVCenter | (flags.AlignRight if heading in (NUMBER, TOKENS) else flags.AlignLeft)
+    return flags.AlignVCenter | {NUMBER: flags.AlignHCenter, TOKENS: flags.AlignRight}.get(
+        heading, flags.AlignLeft
+    )

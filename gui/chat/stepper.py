@@ -80,9 +80,10 @@ class Stepper(QWidget):
     def _replace(self, conversation: Conversation) -> None:
         """Undo brings back what the user wrote. An untouched record is still in its file."""
         is_untouched, self._record = self._draft.conversation is self._record, conversation
-        self._draft.change(conversation=conversation) if is_untouched else self._draft.restructure(
-            conversation
-        )
+        if is_untouched:
+            self._draft.change(conversation=conversation)
+        else:
+            self._draft.restructure(conversation)
 
     def _forgive(self) -> None:
         if self._draft.conversation.messages:

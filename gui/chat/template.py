@@ -6,7 +6,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
-from engine import InspectorError
 from engine.chat import TemplateError, has_chat_format
 from engine.chat.formats import templates_of
 from engine.chat_templates import read_template_file
@@ -48,8 +47,7 @@ class TemplatePage(QWidget):
         self.editor.edited.connect(self._take_edit)
         draft.changed.connect(self._show)
         self._state.tokenizer_changed.connect(self._list_names)
-        self._state.failed.connect(self._mark_error)
-        self._state.encoding_changed.connect(lambda: self.editor.mark_line(None))
+        self._state.encoding_changed.connect(self._mark_error)
         self._list_names()
 
     def ask_for_file(self) -> None:
@@ -91,6 +89,6 @@ class TemplatePage(QWidget):
         own = "The model's own template. Edits show at once, and change no file." if template else ""
         self.status.setText(own if chat.template is None else "Your template, in place of the model's.")
 
-    def _mark_error(self, error: InspectorError) -> None:
-        if isinstance(error, TemplateError):
-            self.editor.mark_line(error.line)
+    def _mark_error(self) -> None:
+        error = self._state.input_error
+        self.editor.mark_line(error.line if isinstance(error, TemplateError) else None)

@@ -38,6 +38,7 @@ def render(template: str, requests: list[dict[str, Any]], seconds: float) -> lis
     """For each request its text, or its error. An error that every request would meet ends the list."""
     from jinja2 import TemplateSyntaxError
 
+    warm_up()
     answers: list[dict[str, Any]] = []
     for request in requests:
         try:

@@ -18,11 +18,12 @@ def warm_up() -> None:
         _class_named(name)
 
 
-def grid(config: str, size: list[int], least: int | None, most: int | None) -> dict[str, Any]:
+@lru_cache(maxsize=8)
+def grid(config: str, width: int, height: int, least: int | None, most: int | None) -> dict[str, Any]:
     """A blank picture stands in, so the user's is never decoded."""
     from PIL import Image
 
-    processor, blank = _processor(config), Image.new("RGB", (size[0], size[1]), "white")
+    processor, blank = _processor(config), Image.new("RGB", (width, height), "white")
     if hasattr(processor, "max_image_tiles"):
         return _tiles(processor, blank)
     limits = {
@@ -32,7 +33,7 @@ def grid(config: str, size: list[int], least: int | None, most: int | None) -> d
     if limits["shortest_edge"] > limits["longest_edge"]:
         raise ValueError("the least pixels ({:,}) exceed the most ({:,})".format(*limits.values()))
     if (
-        processor.get_number_of_image_patches(*size[::-1], {"size": limits}) * processor.patch_size**2
+        processor.get_number_of_image_patches(height, width, {"size": limits}) * processor.patch_size**2
         > MAX_PIXELS
     ):
         raise ValueError(f"it would be resized to more than {MAX_PIXELS:,} pixels")

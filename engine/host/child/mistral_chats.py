@@ -51,7 +51,7 @@ def _require_text(messages: list[dict[str, Any]]) -> None:
             raise ValueError("only text is supported here")
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _tokenizer(path: str, name: str, digest: str) -> Any:
     """mistral-common tells the version by the file's `name`. `digest` only keys the cache."""
     from mistral_common.protocol.instruct.validator import ValidationMode
