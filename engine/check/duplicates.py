@@ -10,6 +10,7 @@ from engine.check.report import Example, Finding, Outcome, Status
 from engine.check.subject import Subject
 from engine.check.wording import LISTED, listed, named, quoted
 from engine.files import Files
+from engine.libraries.hosted import HostedModel
 from engine.libraries.tokenizers_stages import BYTE_PIECE
 from engine.vocabulary import Kind, Vocabulary
 
@@ -102,7 +103,8 @@ def _stored_entries(subject: Subject) -> list[tuple[str, int]]:
     tokenizer, files = subject.tokenizer, subject.tokenizer.files
     if tokenizer.blueprint.family == "IndicTrans2":
         return _entries(files, "dict.TGT.json" if tokenizer.settings["mode"] == "target" else "dict.SRC.json")
-    if tokenizer.blueprint.family != "Hugging Face":
+    # Only the class knows what the files of a tokenizer that is code mean.
+    if tokenizer.blueprint.family != "Hugging Face" or isinstance(tokenizer.pipeline.model, HostedModel):
         return []
     name = files.chosen or next(filter(files.has, DICTIONARIES), None)
     return _entries(files, name) if name else []
@@ -112,9 +114,10 @@ def _entries(files: Files, name: str) -> list[tuple[str, int]]:
     if name == "vocab.txt":
         lines = files.read(name).decode("utf-8-sig", "replace").split("\n")
         return [(line.rstrip("\r"), number) for number, line in enumerate(lines) if line.rstrip("\r")]
+    # Objects become tuples of members, which keep a repeated key.
     members: Any = json.loads(files.read(name), object_pairs_hook=tuple)
     if isinstance(model := dict(members).get("model"), tuple):
-        members = dict(model)["vocab"]
+        members = dict(model).get("vocab", ())
     # Unigram's is a list of pieces with their scores.
     if isinstance(members, list):
         return [(piece, number) for number, (piece, _) in enumerate(members)]

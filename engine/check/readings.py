@@ -22,7 +22,12 @@ ADVICE = (
 
 def readings_agree(subject: Subject) -> Outcome:
     if not subject.other_readings:
-        raise NotApplicable("These files have only one reading.")
+        family = subject.tokenizer.blueprint.family
+        raise NotApplicable(
+            f"Any other reading is of a bare model file, which is only one step of a {family} tokenizer."
+            if len(subject.tokenizer.readings) > 1
+            else "These files have only one reading."
+        )
     vocabulary, own = subject.vocabulary, subject.parsing
     texts = [text.encode() for text in table("checks")["hard_texts"]]
     if (eos := subject.roles.get("EOS")) is not None:

@@ -1,13 +1,14 @@
 """Checks of BOS, EOS and PAD, and of how a chat begins and ends."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from engine.chat import ChatEncoding, Concern, TemplateError
+from engine.arrays import Flags
+from engine.chat import ChatEncoding, Concern
 from engine.check.model import GENERATION, GGUF, LLAMA_CPP, ROLES
 from engine.check.report import Example, Finding, NotApplicable, Outcome, Status, Table
 from engine.check.subject import Subject
 from engine.check.wording import listed, listed_tokens, named
+from engine.encoding import Layer
 
 CONSEQUENCES = {
     "BOS": "Code that takes BOS from the model's side begins texts with a token that training did not.",
@@ -40,7 +41,7 @@ def pad_is_not_eos(subject: Subject) -> Outcome:
     if pad is None:
         hint = " If you let EOS serve as PAD, mask padding by position and not by id." * (eos is not None)
         raise NotApplicable(f"The tokenizer has no PAD.{hint}")
-    ending = "EOS" if pad == eos else "the end of a turn" if pad == _end_of_turn(subject) else None
+    ending = "EOS" if pad == eos else "the end of a turn" if pad == subject.end_of_turn else None
     if not ending:
         return Outcome(f"PAD is {named(vocabulary, pad)}, which ends nothing.")
     finding = Finding(
@@ -54,22 +55,22 @@ def pad_is_not_eos(subject: Subject) -> Outcome:
 
 
 def turn_stops_generation(subject: Subject) -> Outcome:
-    if not (chat := subject.chat):
-        raise NotApplicable("There is no chat template.")
+    if not isinstance(chat := subject.rendering, ChatEncoding):
+        raise chat
     vocabulary, model, end = subject.vocabulary, subject.model, chat.end_of_turn
     eos = [subject.roles["EOS"]] if "EOS" in subject.roles else []
     stops, origin = model.stops or eos, model.stops_origin or "the tokenizer's EOS"
-    stopping = f"generation stops at {listed_tokens(vocabulary, stops) if stops else 'nothing'} ({origin})"
+    stopping = f"By {origin}, generation stops at {listed_tokens(vocabulary, stops) if stops else 'nothing'}."
     if end is None:
         finding = Finding(
             Status.WARN,
             "The template puts no special token after the assistant's answer. A model trained on it does not "
             "learn to stop, and goes on to write the next turn itself.",
             "End the assistant's turn with {{ eos_token }} in the template, or serve with a stop string.",
-            _chat_example(chat, len(chat) - 1, add_special=False),
+            _chat_example(chat, chat.layers.get(Layer.LOSS, chat.inserted) > 0, add_special=False),
         )
-        return Outcome(f"A turn ends in no special token, and {stopping}.", [finding])
-    summary = f"A turn ends in {named(vocabulary, end)}, and {stopping}."
+        return Outcome(f"A turn ends in no special token. {stopping}", [finding])
+    summary = f"A turn ends in {named(vocabulary, end)}. {stopping}"
     if end in stops:
         return Outcome(summary)
     if model.stops_origin == LLAMA_CPP:
@@ -82,9 +83,7 @@ def turn_stops_generation(subject: Subject) -> Outcome:
         f"The model ends its answer with {named(vocabulary, end)}, and generation does not stop there. It "
         "runs on, making up further turns, until the length limit.",
         fix,
-        _chat_example(chat, len(chat) - 1 - chat.ids[::-1].tolist().index(end), add_special=False)
-        if end in chat.ids
-        else subject.example_of(end),
+        _chat_example(chat, chat.ids == end, add_special=False),
     )
     return Outcome(summary, [finding])
 
@@ -113,7 +112,7 @@ def bos_is_single(subject: Subject) -> Outcome:
                 f"The template writes {name} twice at the start of every chat. Models answer worse after "
                 "two.",
                 "Remove one {{ bos_token }} from the template.",
-                _chat_example(chat, 1, add_special=False),
+                _chat_example(chat, chat.ids == bos, add_special=False),
             )
         )
     elif chat and any(getattr(note, "concern", None) is Concern.DOUBLED_BOS for note in chat.notes):
@@ -123,7 +122,7 @@ def bos_is_single(subject: Subject) -> Outcome:
                 f"The template writes {name}, and the tokenizer adds it too. Code that renders a chat to "
                 "text and then encodes that text gets it twice.",
                 "Encode rendered chats with add_special_tokens=False, or let apply_chat_template tokenize.",
-                _chat_example(chat, 0, add_special=True),
+                _chat_example(chat, chat.ids == bos, add_special=True),
             )
         )
     summary = f"The tokenizer {'adds' if bos in added else 'does not add'} {name}."
@@ -137,7 +136,7 @@ def _disagreement(subject: Subject, origin: str, role: str, ids: tuple[int, ...]
     key = f"the {role} id of the GGUF" if origin == GGUF else f"{role.lower()}_token_id in {origin}"
     claim = f"{origin} says that {role} is {listed_tokens(vocabulary, ids)}"
     if own is not None and own not in ids:
-        ends = (own, _end_of_turn(subject)) if role == "EOS" and origin == model.stops_origin else ()
+        ends = (own, subject.end_of_turn) if role == "EOS" and origin == model.stops_origin else ()
         never_stops = bool(ends) and set(ends).isdisjoint(ids)
         consequence = "Generation does not stop where training ends a text, and runs on to the length limit."
         yield Finding(
@@ -166,13 +165,7 @@ def _disagreement(subject: Subject, origin: str, role: str, ids: tuple[int, ...]
         )
 
 
-def _end_of_turn(subject: Subject) -> int | None:
-    """A template that cannot be rendered is another check's finding."""
-    with suppress(TemplateError, NotApplicable):
-        return subject.chat.end_of_turn if subject.chat else None
-    return None
-
-
-def _chat_example(chat: ChatEncoding, index: int, *, add_special: bool) -> Example:
-    marked = range(chat.starts[index], chat.ends[index])
+def _chat_example(chat: ChatEncoding, concerned: Flags, *, add_special: bool) -> Example:
+    """The last of the tokens concerned is marked."""
+    marked = range(chat.starts[concerned][-1], chat.ends[concerned][-1]) if concerned.any() else range(0)
     return Example(chat.source, marked, {"add_special": add_special, "parse_special": True})

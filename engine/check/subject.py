@@ -4,13 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from engine import chat
+from engine.chat import SAMPLE, Chat, ChatEncoding, NoTemplate, TemplateError
 from engine.check.model import Model, model_of
 from engine.check.report import Example, NotApplicable
 from engine.errors import Cancelled, InspectorError
+from engine.host import HostFailed
 from engine.loading import load, readings
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Vocabulary
+
+INTERRUPTIONS = Cancelled, HostFailed
+"""These end the whole run, since they say nothing about the tokenizer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +48,22 @@ class Subject:
         return encoding_with(self.bare, parse_special=True)
 
     @cached_property
-    def chat(self) -> chat.ChatEncoding | None:
-        """A sample conversation. None if the model has no chat format."""
-        return chat.Chat(chat.SAMPLE).encode(self.bare) if chat.has_chat_format(self.tokenizer) else None
+    def rendering(self) -> ChatEncoding | TemplateError | NotApplicable:
+        """A sample conversation, or why there is none."""
+        try:
+            return Chat(SAMPLE).encode(self.bare)
+        except NoTemplate:
+            return NotApplicable("There is no chat template.")
+        except (TemplateError, NotApplicable) as reason:
+            return reason
+
+    @property
+    def chat(self) -> ChatEncoding | None:
+        return self.rendering if isinstance(self.rendering, ChatEncoding) else None
+
+    @property
+    def end_of_turn(self) -> int | None:
+        return self.chat.end_of_turn if self.chat else None
 
     @cached_property
     def other_readings(self) -> dict[str, Tokenizer | InspectorError]:
@@ -57,7 +74,7 @@ class Subject:
         for name in (name for name in tokenizer.readings if name != tokenizer.reading):
             try:
                 others[name] = load(tokenizer.source, reading=name, trust_remote_code=tokenizer.files.consent)
-            except Cancelled:
+            except INTERRUPTIONS:
                 raise
             except InspectorError as error:
                 others[name] = error
@@ -75,7 +92,7 @@ def encoding_with(tokenizer: Tokenizer, **options: bool) -> Tokenizer:
     variant = tokenizer.with_options(**options)
     try:
         variant.encode(b"")
-    except Cancelled:
+    except INTERRUPTIONS:
         raise
     except InspectorError as error:
         raise NotApplicable(str(error)) from None

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from engine import jobs, utf8
 from engine.check import added_tokens, duplicates, reach, readings, saved_files, special_tokens, texts
 from engine.check.report import Check, Finding, NotApplicable, Outcome, Report, Result, Status, worst
-from engine.check.subject import Subject
-from engine.errors import Cancelled, InspectorError
+from engine.check.subject import INTERRUPTIONS, Subject
+from engine.errors import InspectorError
 from engine.options import Settings
 from engine.tokenizer import Tokenizer
 
@@ -56,10 +56,10 @@ def run_check(check: Check, subject: Subject) -> Result:
         outcome = CHECKS[check](subject)
     except NotApplicable as reason:
         return Result(check, Status.NOT_APPLICABLE, str(reason))
-    except Cancelled:
+    except INTERRUPTIONS:
         raise
     except InspectorError as error:
-        fix = "Mend that first: other programs stumble on it too."
+        fix = "Mend that, and check again."
         outcome = Outcome("This check could not be finished.", [Finding(Status.FAIL, str(error), fix)])
     findings = sorted(outcome.findings, key=lambda finding: finding.status is not Status.FAIL)
     return Result(check, worst(each.status for each in findings), outcome.summary, findings, outcome.table)

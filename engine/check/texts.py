@@ -59,13 +59,14 @@ def _loss_in_own_text(tokenizer: Tokenizer, text: bytes) -> Iterator[Finding]:
         expected, back = (
             quoted(each.decode(errors="replace")) for each in (departure.expected, departure.decoded)
         )
+        first = departure.expected.decode(errors="ignore")[:1]
         line = text.count(b"\n", 0, departure.byte_offset) + 1
         yield Finding(
             Status.WARN,
             f"Your text does not come back as it was. In line {line:,}, {expected} decodes as {back}.",
             "Where you need the exact text, cut it from the original by the tokens' spans instead of "
             "decoding.",
-            Example.within(text, range(departure.byte_offset, departure.byte_offset + 1)),
+            Example.within(text, range(departure.byte_offset, departure.byte_offset + len(first.encode()))),
         )
 
 
@@ -88,8 +89,8 @@ def scripts_are_covered(subject: Subject) -> Outcome:
         findings.append(
             Finding(
                 Status.WARN,
-                f"Text in {_names(lost)} becomes unknown tokens or is dropped. The model cannot read or "
-                "write it.",
+                f"Text in {_names(lost)} becomes unknown tokens or is dropped, wholly or in part. The model "
+                "can neither read nor write what is lost.",
                 "For those languages, choose a model whose tokenizer covers them, or add tokens and train "
                 "further.",
                 Example.around("", max(lost, key=lambda script: script.lost).sample),

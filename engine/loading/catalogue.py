@@ -8,7 +8,7 @@ from pathlib import PurePath
 import resources
 from engine import jobs
 from engine.errors import InspectorError, library_errors
-from engine.loading import hub_address, layout, local_models
+from engine.loading import hub_address, layout, local_models, published
 from engine.loading.builtins import BUILT_INS
 
 
@@ -65,12 +65,24 @@ def lm_studio() -> Iterator[Listing]:
     return (Listing(str(model.path), model.name, "In LM Studio", "GGUF") for model in models)
 
 
+def icetk() -> Iterator[Listing]:
+    if published.icetk_folder():
+        yield Listing(published.GLM, "GLM-130B", "From icetk", published.ICETK_FOLDER)
+
+
 def presets() -> Iterator[Listing]:
     for source, (name, remark) in resources.table("presets").items():
         yield Listing(source, name, "Popular", remark)
 
 
-SHELVES: tuple[Callable[[], Iterable[Listing]], ...] = (built_ins, hub_cache, ollama, lm_studio, presets)
+SHELVES: tuple[Callable[[], Iterable[Listing]], ...] = (
+    built_ins,
+    hub_cache,
+    ollama,
+    lm_studio,
+    icetk,
+    presets,
+)
 
 
 def catalogue() -> list[Listing]:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import httpx2
 import huggingface_hub
 from huggingface_hub import constants, errors
-from huggingface_hub.utils import tqdm
+from huggingface_hub.utils.tqdm import tqdm
 
 from engine import jobs, waiting
 from engine.errors import Cancelled, InspectorError, LoginNeeded, library_errors
@@ -56,7 +56,7 @@ class Repository:
 
         class Bar(tqdm):
             def __init__(self, **settings: Any) -> None:
-                super().__init__(**settings | {"disable": True})
+                super().__init__(**settings | {"disable": True})  # type: ignore[no-untyped-call]
                 bars.append(self)
 
             def update(self, n: float | None = 1) -> None:

@@ -25,6 +25,12 @@ def fetch(name: str) -> Files:
     return _glm() if name == GLM else _ranks(name)
 
 
+def icetk_folder() -> Path | None:
+    """Where icetk keeps GLM-130B's model, if it has fetched it."""
+    folder = Path(ICETK_FOLDER).expanduser()
+    return folder if (folder / GLM_FILE).is_file() else None
+
+
 def _ranks(name: str) -> Files:
     known = table("ranks")["known"][name]
     files = Files(name, name, app_folder("cache") / "downloads" / name, file_name := f"{name}.tiktoken")
@@ -38,7 +44,7 @@ def _ranks(name: str) -> Files:
 
 
 def _glm() -> Files:
-    if (folder := Path(ICETK_FOLDER).expanduser()).joinpath(GLM_FILE).is_file():
+    if folder := icetk_folder():
         return Files(GLM, "GLM-130B", folder)
     folder = app_folder("cache") / "downloads" / GLM
     if not (folder / GLM_FILE).is_file():

@@ -1,7 +1,7 @@
 """A sign for each status. They differ in shape as well as in colour."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPalette, QPen, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPalette, QPen, QPixmap, QPolygonF
 
 from engine.check import Status
 from engine.display import Look
@@ -9,7 +9,7 @@ from gui.theme import theme_of
 
 SIDE = 16
 SHARPNESS = 3
-STROKES = {
+STROKES: dict[Status, tuple[list[tuple[float, float]], ...]] = {
     Status.FAIL: ([(5.2, 5.2), (10.8, 10.8)], [(10.8, 5.2), (5.2, 10.8)]),
     Status.WARN: ([(8, 6), (8, 9.6)], [(8, 12.3), (8, 12.4)]),
     Status.PASS: ([(4.7, 8.3), (7.1, 10.7), (11.4, 5.7)],),
@@ -35,8 +35,10 @@ def badge(status: Status | None, palette: QPalette) -> QPixmap:
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen if status else QPen(colour, 1, Qt.PenStyle.DotLine))
-        painter.setBrush(colour if status else Qt.BrushStyle.NoBrush)
+        is_filled = status not in (None, Status.NOT_APPLICABLE)
+        outline = QPen(colour, 1, Qt.PenStyle.SolidLine if status else Qt.PenStyle.DotLine)
+        painter.setPen(QPen(Qt.PenStyle.NoPen) if is_filled else outline)
+        painter.setBrush(colour if is_filled else Qt.BrushStyle.NoBrush)
         area = QRectF(0.5, 0.5, SIDE - 1, SIDE - 1)
         if status is Status.WARN:
             painter.drawPolygon([QPointF(*point) for point in TRIANGLE])
@@ -44,7 +46,7 @@ def badge(status: Status | None, palette: QPalette) -> QPixmap:
             painter.drawRoundedRect(area, 3, 3)
         else:
             painter.drawEllipse(area)
-        painter.setPen(QPen(palette.base(), 1.8, c=Qt.PenCapStyle.RoundCap))
+        painter.setPen(QPen(palette.base() if is_filled else colour, 1.8, c=Qt.PenCapStyle.RoundCap))
         for stroke in STROKES[status] if status else ():
-            painter.drawPolyline([QPointF(*point) for point in stroke])
+            painter.drawPolyline(QPolygonF([QPointF(*point) for point in stroke]))
     return pixmap

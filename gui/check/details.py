@@ -22,7 +22,8 @@ class Details(QScrollArea):
     """Both carry the `Example` to open."""
 
     def __init__(self) -> None:
-        super().__init__(widgetResizable=True, accessibleName="Findings")
+        super().__init__(widgetResizable=True)
+        self.setAccessibleName("Findings")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self._shown: tuple[str, str, Result | None] = "", "", None
@@ -80,7 +81,7 @@ class Card(QWidget):
         super().__init__(accessibleName=finding.status.label, accessibleDescription=finding.problem)
         self.finding = finding
         self.buttons: dict[str, QPushButton] = {}
-        sign = QLabel(pixmap=badge(finding.status, details.palette()), accessibleName=finding.status.label)
+        sign = plain.named(QLabel(pixmap=badge(finding.status, details.palette())), finding.status.label)
         grid = QGridLayout(self)
         grid.setContentsMargins(14, 10, 12, 10)
         grid.setHorizontalSpacing(10)

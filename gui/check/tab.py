@@ -7,7 +7,7 @@ from PySide6.QtCore import QSettings, QSize
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QPushButton, QSplitter, QTableView, QVBoxLayout
 
-from engine import Tokenizer, utf8
+from engine import InspectorError, Tokenizer, utf8
 from engine.check import Example, Report, Result, Status, judged_settings, run_checks
 from engine.check.export import REPORT_FORMATS, export_report
 from gui.actions import Action, Menu
@@ -38,7 +38,8 @@ class CheckTab(Tab):
         self._example: bytes | None = None
         self._user_chose = False
         self.verdict, self.scope = emphasised(plain.label(), 1.4), plain.ElidedLabel()
-        self.again = QPushButton("Check Again", visible=False)
+        self.again = QPushButton("Check Again")
+        self.again.hide()
         self.model, self.list, self.details = CheckModel(self), QTableView(), Details()
         self._splitter = QSplitter(childrenCollapsible=False)
         self._lay_out()
@@ -151,7 +152,7 @@ class CheckTab(Tab):
         work = partial(
             run_checks, tokenizer, text, each=lambda result: workers.post(partial(self._add, result))
         )
-        workers.run(LANE, work, self._finish, cancelled=self._stop, label="Checking")
+        workers.run(LANE, work, self._finish, failed=self._fail, cancelled=self._stop, label="Checking")
 
     def _add(self, result: Result) -> None:
         self.model.add(result)
@@ -163,8 +164,12 @@ class CheckTab(Tab):
         if not self._user_chose:
             self.list.selectRow([result.status for result in report.results].index(report.status))
 
+    def _fail(self, error: InspectorError) -> None:
+        self._stop()
+        self.state.failed.emit(error)
+
     def _stop(self) -> None:
-        self.verdict.setText("Cancelled")
+        self.verdict.setText("Stopped")
         self.again.show()
         self._show_current()
 

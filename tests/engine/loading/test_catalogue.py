@@ -2,7 +2,7 @@ import pytest
 from huggingface_hub import constants
 
 from engine.loading import hub_address, published
-from engine.loading.catalogue import catalogue, hub_cache, hub_source, presets
+from engine.loading.catalogue import catalogue, hub_cache, hub_source, icetk, presets
 
 
 def cache_repository(cache, folder, ref, names):
@@ -27,6 +27,13 @@ def test_the_hub_cache_lists_the_models_that_have_a_tokenizer(tmp_path, monkeypa
 def test_the_catalogue_needs_no_hub_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "none"))
     assert {listing.shelf for listing in catalogue()} == {"Built in", "Popular"}
+
+
+def test_icetks_own_model_is_offered_where_it_is_there(tmp_path, monkeypatch):
+    monkeypatch.setattr(published, "ICETK_FOLDER", str(tmp_path))
+    assert not list(icetk())
+    (tmp_path / "ice_text.model").touch()
+    assert [listing.source for listing in catalogue() if listing.shelf == "From icetk"] == ["glm-130b"]
 
 
 def test_every_preset_is_a_published_name_or_a_hub_id():

@@ -68,6 +68,13 @@ def test_the_second_load_needs_no_network_and_no_host(hub, trained, forbid_host)
     assert ids(engine.load("a/b", refresh=True)) == ids(first)
 
 
+def test_a_link_that_dangles_in_the_cache_is_fetched_again(hub, trained):
+    hub.add("a/b", trained)
+    first = engine.load("a/b")
+    (first.files.folder / "tokenizer.json").resolve().unlink()
+    assert ids(engine.load("a/b")) == ids(first)
+
+
 def test_refreshing_fetches_what_has_changed(hub, folder, model_bytes):
     hub.add("a/b", folder)
     assert "tokenizer.model" not in engine.load("a/b/tokenizer.json").readings
