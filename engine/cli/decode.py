@@ -34,8 +34,9 @@ def run(
     force: options.Force = False,
     trust: options.Trust = False,
 ) -> None:
-    """Turn ids back into text, and tell where that text would encode to other ids.
+    """Turn ids back into text, and find their drift.
 
+    Drift is where the text would encode to other ids.
     The ids are a list, tensor, array or dict as Python prints it, JSON, or a .npy, .npz or .pt file.
     A file or a pipe gets exactly the text, with a line feed between the rows of a batch and none at the end.
     """

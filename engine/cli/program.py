@@ -1,5 +1,7 @@
 """Parses the command line, runs a command, and turns whatever happens into an exit status."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -20,6 +22,8 @@ BROKEN_PIPE = 141
 
 
 def run(arguments: list[str]) -> int:
+    # Collecting garbage on the way out would take a seventh of a short command's time.
+    atexit.register(gc.freeze)
     streams.tolerate_any_terminal()
     # As an exception, a request to terminate removes half-written files on its way out.
     previous_handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
