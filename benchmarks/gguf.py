@@ -21,6 +21,7 @@ FIRST_TOKENS = "import sys, engine; engine.load(sys.argv[1]).prepared().encode('
 ORIGINALS = {
     "Qwen2": ("qwen2-vl", partial(converted_keys, pre="qwen2")),
     "Llama 3": ("llama3", partial(ranked_keys, pre="llama-bpe")),
+    "o200k": ("openai/o200k_base.tiktoken", partial(ranked_keys, pre="gpt-4o")),
     "Llama 2": ("llama2/tokenizer.model", lambda model: sentencepiece_keys(model.proto.SerializeToString())),
 }
 

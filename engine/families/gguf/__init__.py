@@ -20,7 +20,6 @@ from engine.files import Files
 from engine.loading.local_models import ollama_name
 from engine.options import Settings
 from engine.pipeline import Blueprint, Pipeline
-from engine.vocabulary import Scores
 
 TEMPLATE_KEY = "tokenizer.chat_template"
 
@@ -49,13 +48,7 @@ def open(files: Files) -> Blueprint:
     first_model = model(description.scheme or Scheme(), False)
     before, after = description.frame
     has_space_prefix = description.flag("add_space_prefix")
-
-    def merge_ranks() -> Scores:
-        ranks = first_model.vocabulary.scores
-        assert ranks is not None
-        return ranks
-
-    vocabulary = vocabulary_of(description, merge_ranks)
+    vocabulary = vocabulary_of(description)
 
     def decode(ids: Ids) -> str:
         text = vocabulary.spell(ids).decode(errors="replace")

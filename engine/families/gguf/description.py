@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,16 @@ class Description:
 
     def ids_of_type(self, *types: TokenType) -> list[int]:
         return list(np.flatnonzero(np.isin(self.types, types)).tolist())
+
+    @cached_property
+    def merges(self) -> dict[str, int]:
+        """The id that each merge makes, in order of rank. Those that can never apply are left out."""
+        ids, made = self.ids, {}
+        for merge in self.strings("merges"):
+            left, _, right = merge.partition(" ")
+            if left in ids and right in ids and " " not in right and left + right in ids:
+                made[merge] = ids[left + right]
+        return made
 
     @property
     def frame(self) -> tuple[tuple[int, ...], tuple[int, ...]]:

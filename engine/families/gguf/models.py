@@ -1,7 +1,7 @@
 """llama.cpp's algorithms, set up in the libraries that we run. They see the text between special tokens."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -65,7 +65,10 @@ def model_of(description: Description, scheme: Scheme, is_later: bool) -> Model:
 
 def _merging(description: Description, scheme: Scheme, patterns: Sequence[str]) -> TokenizersModel:
     ids = description.ids
-    merges = _usable_merges(description.strings("merges"), ids)
+    merges: Sequence[object] = list(description.merges)
+    # Strings load twice as fast as pairs, but the library takes one that begins so for a comment.
+    if any(merge.startswith("#version") for merge in description.merges):
+        merges = [merge.split(" ") for merge in description.merges]
     model = {
         "type": "BPE",
         "vocab": ids,
@@ -82,21 +85,7 @@ def _merging(description: Description, scheme: Scheme, patterns: Sequence[str]) 
             splits.append(split(f"[{missing}]", "Removed"))
     else:
         normalizers.append({"type": "Replace", "pattern": {"String": " "}, "content": SPACE})
-    assembled = _assembled(description, model, normalizers, splits)
-    # It would otherwise parse them back out of its document, which is a fifth of the time to open a file.
-    assembled.merges = list(merges)
-    return assembled
-
-
-def _usable_merges(merges: Sequence[str], ids: Mapping[str, int]) -> list[tuple[str, str]]:
-    """The library refuses a merge of or to a missing piece, and would rank a repeated one last."""
-    usable = []
-    for merge in dict.fromkeys(merges):
-        gap = merge.find(" ", 1)
-        left, right = merge[:gap], merge[gap + 1 :]
-        if gap > 0 and left in ids and right in ids and left + right in ids:
-            usable.append((left, right))
-    return usable
+    return _assembled(description, model, normalizers, splits)
 
 
 def _wordpiece(description: Description, drops_marks: bool) -> TokenizersModel:

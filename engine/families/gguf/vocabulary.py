@@ -1,6 +1,6 @@
 """What each of a GGUF's ids stands for."""
 
-from collections.abc import Callable
+import numpy as np
 
 from engine.families.gguf.description import Description, TokenType
 from engine.libraries import byte_level
@@ -9,7 +9,7 @@ from engine.libraries.tokenizers_stages import BYTE_PIECE
 from engine.vocabulary import Kind, Scores, Vocabulary
 
 
-def vocabulary_of(description: Description, merge_ranks: Callable[[], Scores]) -> Vocabulary:
+def vocabulary_of(description: Description) -> Vocabulary:
     pieces = description.pieces
     if description.is_byte_level:
         spellings = byte_level.spellings_of(pieces)
@@ -36,8 +36,16 @@ def vocabulary_of(description: Description, merge_ranks: Callable[[], Scores]) -
         special=special,
         added=added,
         byte_fallback=byte_ids,
-        scores=merge_ranks if description.has_merges else scores,
+        scores=_merge_ranks(description) if description.has_merges else scores,
         score_name="rank" if description.has_merges else "score",
     )
     vocabulary.kinds[unused] = Kind.UNUSED.code
     return vocabulary
+
+
+def _merge_ranks(description: Description) -> Scores:
+    """For each token, the rank of the first merge that makes it."""
+    token_ids, first_ranks = np.unique(np.fromiter(description.merges.values(), np.int32), return_index=True)
+    ranks = np.full(len(description.pieces), np.nan)
+    ranks[token_ids] = first_ranks
+    return ranks

@@ -112,6 +112,14 @@ def test_the_longest_special_token_wins_wherever_it_stands(make_gguf, pieces):
     assert pieces(make_gguf(byte_level_keys(user_defined=["ab", "bcd"])), "abcd") == ["a", "bcd"]
 
 
+def test_merges_that_the_library_would_refuse_or_skip(make_gguf, pieces):
+    keys = byte_level_keys(["#versions"], "llama-bpe", add_bos_token=False)
+    keys["merges"] += ["no such", keys["merges"][0]]
+    tokenizer = make_gguf(keys)
+    assert pieces(tokenizer, "#versionsx") == ["#versions", "x"]
+    assert tokenizer.vocabulary[tokenizer.vocabulary.id_of("#v")].score == 0
+
+
 def test_the_flags_say_what_is_added(make_gguf, pieces):
     end = "<|endoftext|>"
     assert pieces(make_gguf(byte_level_keys()), "a") == ["a"]
