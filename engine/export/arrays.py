@@ -38,7 +38,7 @@ def json_members(arrays: Mapping[str, Integers]) -> Chunks:
 def npy_file(array: Integers) -> Chunks:
     header = io.BytesIO()
     description = {"descr": TENSOR_TYPE.str, "fortran_order": False, "shape": array.shape}
-    np.lib.format.write_array_header_1_0(header, description)
+    np.lib.format.write_array_header_1_0(header, description)  # type: ignore[no-untyped-call]
     yield header.getvalue()
     for some in row_slices(array):
         yield array[some].astype(TENSOR_TYPE).tobytes()

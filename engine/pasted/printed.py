@@ -89,7 +89,7 @@ def _sorted_by_name(source: bytes) -> tuple[dict[str, _Value], bool]:
                 name, row = outer_name if word in WRAPPERS else word, -1
             case "opening":
                 enclosing.append((name, row))
-                row = part.start()
+                name, row = "shape" if part[0] == b"torch.Size(" else name, part.start()
                 values.setdefault(name, _Value())
             case "closing" if enclosing:
                 name, row = enclosing.pop()

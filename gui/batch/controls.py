@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
 from engine.batch import Batch, Side
 from gui.shell.flow import FlowLayout
+from gui.widgets import plain
 
 LONGEST_ROW = 1 << 21
 PAD_LENGTHS = {"Pad to the longest": False, "Pad to the maximum": True}
@@ -19,18 +20,17 @@ class BatchControls(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.max_length = QSpinBox(
-            accessibleName="Maximum length",
-            maximum=LONGEST_ROW,
-            prefix="At most ",
-            specialValueText="No maximum length",
-            keyboardTracking=False,
-            toolTip="Type a number of tokens. Longer rows are cut, and keep their BOS and EOS.",
+        self.max_length = plain.named(QSpinBox(maximum=LONGEST_ROW, prefix="At most "), "Maximum length")
+        self.max_length.setSpecialValueText("No maximum length")
+        self.max_length.setToolTip(
+            "Type a number of tokens. Longer rows are cut, and keep their BOS and EOS."
         )
+        self.max_length.setKeyboardTracking(False)
         self.pad_length = self._box("Length to pad to", PAD_LENGTHS)
         self.pad_side = self._box("Side to pad on", PAD_SIDES)
         self.cut_side = self._box("Side to cut on", CUT_SIDES)
-        self.pairs = QCheckBox("&Pairs", toolTip="A tab divides each line into two texts.")
+        self.pairs = QCheckBox("&Pairs")
+        self.pairs.setToolTip("A tab divides each line into two texts.")
         row = FlowLayout(self)
         for control in self.max_length, self.pad_length, self.pad_side, self.cut_side, self.pairs:
             row.addWidget(control)
@@ -49,7 +49,7 @@ class BatchControls(QWidget):
         )
 
     def _box(self, name: str, choices: Mapping[str, object]) -> QComboBox:
-        box = QComboBox(accessibleName=name, toolTip=name)
+        box = plain.named(QComboBox(), name)
         box.addItems(list(choices))
         box.currentIndexChanged.connect(self.changed)
         return box

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QBrush, QFont
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -148,7 +148,9 @@ class BatchGrid(QTableView):
     """Carries the token that the user went to, as a range."""
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Batch", wordWrap=False, tabKeyNavigation=False)
+        super().__init__(wordWrap=False)
+        self.setAccessibleName("Batch")
+        self.setTabKeyNavigation(False)
         self.cells = BatchModel(self)
         self.setModel(self.cells)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -164,9 +166,8 @@ class BatchGrid(QTableView):
     def follow(self, tokens: range) -> None:
         """Go to a selection that was made elsewhere."""
         index = self.cells.index_of(tokens.start) if tokens else ROOT
-        was_blocked = self.blockSignals(True)
-        self.setCurrentIndex(index)
-        self.blockSignals(was_blocked)
+        with QSignalBlocker(self):
+            self.setCurrentIndex(index)
 
     def keyboardSearch(self, search: str) -> None:
         """Qt's own would read every row on the window's thread."""

@@ -27,7 +27,7 @@ class BatchPanel(InputPanel):
         self.editor.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.editor.set_source(state.text.source)
         self.summary = plain.ElidedLabel(INVITATION)
-        self.tensor = QComboBox(accessibleName="What the grid shows")
+        self.tensor = plain.named(QComboBox(), "What the grid shows")
         self.tensor.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
 
         sides = QSplitter(childrenCollapsible=False)

@@ -3,9 +3,7 @@
 import re
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
     QFormLayout,
     QHBoxLayout,
@@ -17,19 +15,20 @@ from PySide6.QtWidgets import (
 from engine import InspectorError, Tokenizer
 from engine.export.saving import native_files, prefixed, save
 from gui.export.writing import write
+from gui.shell.dialog import Dialog
 from gui.shell.file_dialogs import ask_for_folder
 from gui.state import State
 from gui.widgets import plain
 
 
-class SaveDialog(QDialog):
+class SaveDialog(Dialog):
     def __init__(self, state: State, window: QWidget, tokenizer: Tokenizer) -> None:
-        super().__init__(window, windowTitle="Save Tokenizer", minimumWidth=560)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(window, "Save Tokenizer", state.workers)
+        self.setMinimumWidth(560)
         self._state, self._window, self._tokenizer = state, window, tokenizer
         self._names: list[str] = []
         folder_name = re.sub(r"[^\w.-]+", "-", tokenizer.name).strip("-.") + "-saved"
-        self.folder = QLineEdit(str(Path.home() / folder_name), accessibleName="Folder")
+        self.folder = plain.named(QLineEdit(str(Path.home() / folder_name)), "Folder")
         self.prefix = QLineEdit(placeholderText="None. Other libraries look for the plain names.")
         self.files = plain.label(wrap=True)
         browse = QPushButton("&Browse…", autoDefault=False)
@@ -52,9 +51,8 @@ class SaveDialog(QDialog):
         self.prefix.textChanged.connect(self._preview)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self.finished.connect(lambda: state.workers.cancel("file names"))
         self.accepted.connect(self._save)
-        state.workers.run("file names", lambda: list(native_files(tokenizer)), self._take_names)
+        state.workers.run(self.lane, lambda: list(native_files(tokenizer)), self._take_names)
 
     def _take_names(self, names: list[str]) -> None:
         self._names = names

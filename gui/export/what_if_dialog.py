@@ -2,29 +2,28 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QTextOption
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QLabel, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QLabel, QPlainTextEdit, QWidget
 
 from engine import InspectorError, Tokenizer
 from engine.display import visible
 from engine.what_if import Addition, Trial, try_tokens
 from gui.export.save_dialog import SaveDialog
+from gui.shell.dialog import Dialog
 from gui.state import State
 from gui.theme import text_font
 from gui.widgets import plain
 from gui.widgets.tokens import TokenView
 
-LANE = "what if"
 TYPING_PAUSE_MS = 250
 LISTED_ADDITIONS = 5
 INVITATION = "Type tokens above, one a line. Spaces count."
 
 
-class WhatIfDialog(QDialog):
+class WhatIfDialog(Dialog):
     def __init__(self, state: State, window: QWidget, tokenizer: Tokenizer) -> None:
-        super().__init__(window, windowTitle="What If I Add Tokens?")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(window, "What If I Add Tokens?", state.workers)
         self._state, self._window, self._tokenizer = state, window, tokenizer
         self._trial: Trial | None = None
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
@@ -56,7 +55,8 @@ class WhatIfDialog(QDialog):
         self._try()
 
     def _token_list(self, grid: QGridLayout, column: int, caption: str) -> QPlainTextEdit:
-        editor = QPlainTextEdit(tabChangesFocus=True, maximumHeight=110, placeholderText="One a line")
+        editor = QPlainTextEdit(tabChangesFocus=True, placeholderText="One a line")
+        editor.setMaximumHeight(110)
         editor.setAccessibleName(caption.replace("&", ""))
         editor.setFont(text_font())
         option = QTextOption()
@@ -70,7 +70,7 @@ class WhatIfDialog(QDialog):
         return editor
 
     def _wait_for_pause(self) -> None:
-        self._state.workers.cancel(LANE)
+        self.workers.cancel(self.lane)
         self._offer(None)
         self._pause.start()
 
@@ -78,7 +78,7 @@ class WhatIfDialog(QDialog):
         ordinary, special = _lines(self.ordinary), _lines(self.special)
         if ordinary or special:
             work = partial(try_tokens, self._tokenizer, self._state.input, ordinary, special)
-            self._state.workers.run(LANE, work, self._show, failed=self._refuse, label="Adding tokens")
+            self.workers.run(self.lane, work, self._show, failed=self._refuse, label="Adding tokens")
         else:
             self._show_original(INVITATION)
 
@@ -128,7 +128,6 @@ class WhatIfDialog(QDialog):
     def _stop(self) -> None:
         self._pause.stop()
         self._state.encoding_changed.disconnect(self._try)
-        self._state.workers.cancel(LANE)
 
 
 def _lines(editor: QPlainTextEdit) -> list[str]:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QWidget
 
 from engine import Kind
 from engine.lexicon import Query, SearchBy, Summary
+from gui.widgets import plain
 
 PROMPTS = {
     SearchBy.TEXT_OR_ID: "Search for text, a piece, an id or a range such as 100-200",
@@ -21,11 +22,11 @@ class Filters(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.search = QLineEdit(accessibleName="Search the vocabulary", clearButtonEnabled=True)
-        self.by = QComboBox(accessibleName="Search by")
+        self.search = plain.named(QLineEdit(clearButtonEnabled=True), "Search the vocabulary")
+        self.by = plain.named(QComboBox(), "Search by")
         self.by.addItems([by.value for by in SearchBy])
-        self.kind = QComboBox(accessibleName="Kind")
-        self.script = QComboBox(accessibleName="Script", maxVisibleItems=20)
+        self.kind = plain.named(QComboBox(), "Kind")
+        self.script = plain.named(QComboBox(maxVisibleItems=20), "Script")
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self.search, 1)

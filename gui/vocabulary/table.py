@@ -26,9 +26,9 @@ class VocabularyTable(QTableView):
     """Carries the `Token` whose places in the text the user wants to see."""
 
     def __init__(self, rows: VocabularyModel) -> None:
-        super().__init__(
-            accessibleName="Vocabulary", alternatingRowColors=True, wordWrap=False, showGrid=False
-        )
+        super().__init__(wordWrap=False, showGrid=False)
+        self.setAccessibleName("Vocabulary")
+        self.setAlternatingRowColors(True)
         self._rows = rows
         self.placeholder = "Open a tokenizer to see its vocabulary."
         self.setModel(rows)

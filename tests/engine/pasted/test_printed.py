@@ -51,6 +51,7 @@ def rows_of(text):
         '{"count": 3, "max_model_len": 4096, "tokens": [1, 2, 3]}',
         '{"tokens": [{"id": 1, "piece": "a"}, {"id": 2, "piece": "7"}, {"id": 3, "piece": [226]}]}',
         "INFO 01-04 10:58:26 request 17: prompt: 'It\\'s 5', prompt_token_ids: [1, 2, 3], lora: None.",
+        "tensor([[1, 2, 3]]) torch.Size([1, 3])",
         "Input IDs: [1, 2, 3]",
         "out2 = tensor([1, 2, 3], device='cuda:0')",
     ],
