@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from engine.chat.formats import model_file
+from engine.errors import InspectorError
 from engine.families import gguf
 from engine.tokenizer import Tokenizer
 from resources import table
@@ -33,7 +34,10 @@ def model_of(tokenizer: Tokenizer) -> Model:
         return _of_gguf(tokenizer)
     config = model_file(tokenizer, CONFIG)
     parts = [config, *_text_models(config)]
-    found = {CONFIG: _claims(parts), GENERATION: _claims([model_file(tokenizer, GENERATION)])}
+    found = {
+        CONFIG: _claims(parts, CONFIG),
+        GENERATION: _claims([model_file(tokenizer, GENERATION)], GENERATION),
+    }
     claims = {name: each for name, each in found.items() if each}
     # transformers makes its generation settings from config.json if they have no file of their own.
     origin = next((name for name in (GENERATION, CONFIG) if "EOS" in found[name]), "")
@@ -63,12 +67,20 @@ def _text_models(config: Mapping[str, Any]) -> list[dict[str, Any]]:
     return [part for inner in nested if isinstance(inner, dict) for part in (inner, *_text_models(inner))]
 
 
-def _claims(parts: list[dict[str, Any]]) -> Claims:
+def _numbers(part: Mapping[str, Any], key: str, origin: str) -> tuple[int, ...]:
+    values = value if isinstance(value := part.get(key), list) else [value]
+    if any(isinstance(each, str | float) for each in values):
+        raise InspectorError(
+            f"{key} in {origin} is {value!r}. Write whole numbers there, with no quotes or point."
+        )
+    return tuple(each for each in values if type(each) is int)
+
+
+def _claims(parts: list[dict[str, Any]], origin: str) -> Claims:
     claims = {}
     for role in ROLES:
         for part in parts:
-            value = part.get(f"{role.lower()}_token_id")
-            if ids := tuple(i for i in (value if isinstance(value, list) else [value]) if type(i) is int):
+            if ids := _numbers(part, f"{role.lower()}_token_id", origin):
                 claims[role] = ids
                 break
     return claims
@@ -79,9 +91,9 @@ def _embedding(parts: list[dict[str, Any]], *, is_target: bool) -> tuple[int | N
     facts = table("checks")["config"]
     keys = ("decoder_vocab_size" if is_target else "encoder_vocab_size", *facts["embedding_keys"])
     for part in reversed(parts):
-        if key := next((key for key in keys if type(part.get(key)) is int), None):
+        if key := next((key for key in keys if _numbers(part, key, CONFIG)), None):
             spare = parts[0].get("additional_vocab_size")
             if type(spare) is not int:
                 spare = facts["spare_rows"].get(str(parts[0].get("model_type")), 0)
-            return part[key] + spare, key
+            return _numbers(part, key, CONFIG)[0] + spare, key
     return None, ""

@@ -78,9 +78,13 @@ def test_ids_that_disagree_while_generation_still_stops_warn(folder, check, name
     assert cause in only(check("roles"), WARN).problem
 
 
-def test_a_configuration_that_is_not_json_fails_by_name(folder, check):
-    (folder / "generation_config.json").write_text("{")
-    assert "generation_config.json is not valid JSON" in only(check("roles"), FAIL).problem
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("{", "not valid JSON"), ('{"eos_token_id": "1"}', "'1'"), ('{"eos_token_id": [1.0]}', "[1.0]")],
+)
+def test_a_damaged_configuration_fails_by_name(folder, check, content, cause):
+    (folder / "generation_config.json").write_text(content)
+    assert f"generation_config.json is {cause}" in only(check("roles"), FAIL).problem
 
 
 @pytest.mark.parametrize(("pad", "what"), [(EOS, "EOS"), (END, "the end of a turn")])
@@ -143,7 +147,7 @@ def test_an_id_past_the_embedding_fails(folder, check, rebuild):
         ({"vocab_size": 9, "text_config": {"vocab_size": 999}}, PASS),
         ({"vocab_size": 999, "thinker_config": {"text_config": {"vocab_size": 9}}}, FAIL),
         ({"vocab_size": 9, "additional_vocab_size": 999}, PASS),
-        ({"vocab_size": "many"}, NOT_APPLICABLE),
+        ({"vocab_size": None}, NOT_APPLICABLE),
     ],
 )
 def test_the_embedding_is_that_of_the_part_that_reads_text(folder, check, config, status):
