@@ -10,7 +10,7 @@ from engine.alignment.cuts import cut_from, find_seam
 from engine.alignment.tokens import Tokens
 from engine.pipeline import Pipeline
 
-WINDOW_BYTES = 6 << 20
+WINDOW_BYTES = 3 << 20
 LONGEST_UNCUT_BYTES = 16 << 20
 CUT_SEARCH_BYTES = 16_000
 
