@@ -54,6 +54,8 @@ class Pipeline:
 
     corrected_roles: Mapping[str, int] = field(default_factory=dict)
     pads_left: bool = False
+    is_verbatim: bool = False
+    """`encode` may lose text but never changes or adds any, and `decode` only joins the tokens' bytes."""
     notes: tuple[Note, ...] = ()
     review: Callable[[Encoding], Sequence[Note]] | None = None
     """What this family has to say about one text."""

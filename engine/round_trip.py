@@ -12,6 +12,7 @@ from engine.vocabulary import Kind
 
 DECODED_AT_ONCE = 2048
 """Libraries hold the GIL while they decode."""
+MEASURED_AT_ONCE = 1 << 17
 CONTEXT_TOKENS = 16
 SHOWN_BYTES = 40
 
@@ -27,6 +28,8 @@ class Departure:
 
 def first_departure(tokenizer: Tokenizer, encoding: Encoding) -> Departure | None:
     """None if the round trip is exact. Inserted tokens, such as BOS, are left out of it."""
+    if tokenizer.pipeline.is_verbatim and _spelled_bytes(encoding) == len(encoding.source):
+        return None
     source, byte_offset, parts = encoding.source, 0, _decoded_parts(tokenizer, encoding)
     for part in parts:
         if not source.startswith(part, byte_offset):
@@ -36,6 +39,18 @@ def first_departure(tokenizer: Tokenizer, encoding: Encoding) -> Departure | Non
             return Departure(byte_offset + shared, _opening(source, byte_offset + shared), decoded)
         byte_offset += len(part)
     return Departure(byte_offset, _opening(source, byte_offset), b"") if byte_offset < len(source) else None
+
+
+def _spelled_bytes(encoding: Encoding) -> int | None:
+    """How long a text the tokens spell. None if one may be the unknown token, which spells something else."""
+    vocabulary, total = encoding.vocabulary, 0
+    if Kind.UNKNOWN.code in vocabulary.kinds:
+        return None
+    for first in range(0, len(encoding), MEASURED_AT_ONCE):
+        some = slice(first, first + MEASURED_AT_ONCE)
+        lengths = vocabulary.lengths.take(encoding.ids[some], mode="clip")
+        total += int(lengths.sum() - lengths[encoding.inserted[some]].sum())
+    return total
 
 
 def _decoded_parts(tokenizer: Tokenizer, encoding: Encoding) -> Iterator[bytes]:

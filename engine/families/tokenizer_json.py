@@ -92,6 +92,7 @@ def blueprint(
             corrected_roles=corrected,
             pads_left=resolved.config.get("padding_side") == "left",
             notes=tuple(_switched_off(model)),
+            is_verbatim=model.only_splits and model.only_joins,
             model=model,
         )
 

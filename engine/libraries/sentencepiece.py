@@ -148,7 +148,7 @@ class SentencePieceModel:
         return flattened(self.processor.encode(list(texts), return_type="numpy", num_threads=1))
 
     def decode(self, ids: Ids) -> str:
-        return str(self.processor.decode(ids.tolist()))
+        return str(self.processor.decode(np.ascontiguousarray(ids)))
 
     def _normalize(self, text: bytes) -> bytes:
         return bytes(self.processor.normalize(text)).replace(SPACE.encode(), b" ")

@@ -101,6 +101,7 @@ class RankModel:
             cuts=AT_WORD_ENDS if self._is_known else None,
             fast_path=self._fast.path(settings["parse_special"]) if self._is_known else None,
             encode_batch=partial(self.encode_batch, parse_special=settings["parse_special"]),
+            is_verbatim=True,
             model=self,
         )
 

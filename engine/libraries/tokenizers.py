@@ -47,8 +47,9 @@ class TokenizersModel:
         """Set only if the model may really emit it."""
         self.vocabulary = self._vocabulary()
         self._matcher = Matcher(self._normalize, drops_bytes=self.stages.is_byte_level)
+        self.only_joins = [stage["type"] for stage in self.stages.decoders] == ["ByteLevel"]
         # Such a pipeline can lose text but never change or add any, so equal length proves equal text.
-        self._only_splits = self.stages.is_byte_level and not (
+        self.only_splits = self.stages.is_byte_level and not (
             self.stages.normalizers or self.stages.adds_prefix or self._word_suffix or self._added_over_pieces
         )
 
@@ -102,7 +103,7 @@ class TokenizersModel:
     def align(self, source: bytes, ids: Ids, unknown: dict[int, bytes] | None = None) -> Tokens | None:
         """Spans for `ids`, given the text of each unknown token by its index."""
         lengths = self.vocabulary.lengths.take(ids)
-        if self._only_splits and not unknown and lengths.sum() == len(source):
+        if self.only_splits and not unknown and lengths.sum() == len(source):
             return Tokens.end_to_end(ids, lengths)
         spelled = self.vocabulary.spell(ids)
         if unknown:
@@ -123,7 +124,7 @@ class TokenizersModel:
         ), boundaries
 
     def decode(self, ids: Ids) -> str:
-        if [stage["type"] for stage in self.stages.decoders] == ["ByteLevel"]:
+        if self.only_joins:
             # The library's decoder would read added tokens in the byte alphabet.
             return self.vocabulary.spell(ids).decode(errors="replace")
         return str(self.backend.decode_batch([ids.tolist()], skip_special_tokens=False)[0])

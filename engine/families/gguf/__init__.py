@@ -80,6 +80,7 @@ def open(files: Files) -> Blueprint:
             review=partial(
                 choices.review, description=description, offers_later_rules=may_differ and not is_later
             ),
+            is_verbatim=description.is_byte_level and not has_space_prefix,
             model=splitter,
         )
 
