@@ -86,7 +86,8 @@ def _explanations(lead: _Stretch, side: _Stretch) -> Iterator[str]:
             if not 0 <= token.id < len(one.encoding.vocabulary):
                 yield f"The id {token.id} of {one.letter} is outside the vocabulary."
         if not other.indices and one.is_inserted:
-            yield f"{one.letter} adds {_named(one.tokens)}, and {other.letter} does not."
+            added = _named(one.tokens) if one.spelled.strip() else f"a prefix space, {_named(one.tokens)}"
+            yield f"{one.letter} adds {added}, and {other.letter} does not."
         elif not other.indices and same_text and not one.covered:
             yield f"{one.letter} normalises the text just before into more tokens: {_named(one.tokens)}."
         elif not other.indices:

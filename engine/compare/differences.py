@@ -136,7 +136,8 @@ class _Sides:
             alike &= own == theirs
         for number in self._strangers:
             if (foreign := sides[number].foreign) is not None:
-                alike &= ~foreign.take(indices[number], mode="clip")
+                own, theirs = (sides[n].starts.take(indices[n], mode="clip") for n in (number, 0))
+                alike &= (own == theirs) & ~foreign.take(indices[number], mode="clip")
         return alike
 
     def _agree(self, indices: Integers, step: int) -> Flags:

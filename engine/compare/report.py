@@ -7,9 +7,10 @@ from itertools import islice
 from engine.compare.causes import causes
 from engine.compare.changes import Changes, changes_between
 from engine.compare.differences import Difference, Differences
-from engine.compare.sides import HEADINGS, LETTERS, Side, count, counted, round_trip, verdict
+from engine.compare.sides import HEADINGS, LETTERS, Side, count, round_trip, verdict
 from engine.compare.vocabularies import Change
 from engine.display import visible_piece
+from engine.display.facts import counted
 from engine.encoding import Encoding
 from engine.export.escapes import json_text, without_controls
 from engine.export.formats import Chunks, Format

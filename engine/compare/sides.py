@@ -7,6 +7,7 @@ import numpy as np
 from engine import jobs
 from engine.compare.differences import Differences
 from engine.display import visible_bytes
+from engine.display.facts import counted
 from engine.encoding import Encoding
 from engine.round_trip import Departure, first_departure
 from engine.tokenizer import Tokenizer
@@ -42,7 +43,7 @@ class Counts:
     unknown: int
     byte_tokens: int
     dropped_bytes: int | None
-    """None if the tokens could not be matched to the source."""
+    """None for pasted ids, and for tokens that could not be matched to the source."""
 
     @property
     def bytes_per_token(self) -> float | None:
@@ -56,7 +57,7 @@ class Counts:
             "–" if ratio is None else f"{ratio:.2f}",
             f"{self.unknown:,}",
             f"{self.byte_tokens:,}",
-            "not known" if dropped is None else counted(dropped, "byte") if dropped else "0",
+            "–" if dropped is None else counted(dropped, "byte") if dropped else "0",
         )
 
 
@@ -105,7 +106,3 @@ def verdict(found: Differences) -> str:
     if found.identical:
         return "Identical"
     return counted(len(found), "difference") if len(found) else "Same boundaries, other ids"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

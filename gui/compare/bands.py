@@ -16,6 +16,7 @@ KEPT_BLOCKS = 16
 PADDING = 3
 """Between the cells of a difference and its frame."""
 BAND_GAP = 16
+MOST_WIDENING = 200
 
 
 class Position(NamedTuple):
@@ -168,7 +169,7 @@ class Bands:
             growing, x = sum(bool(box.cell.tokens) for box in boxes), stack.x + padding
             for box in reversed(boxes) if stack.direction is Direction.RIGHT_TO_LEFT else boxes:
                 if spare and box.cell.tokens:
-                    box.face = _widened(box.face, share := spare // growing)
+                    box.face = _widened(box.face, share := min(spare // growing, MOST_WIDENING))
                     spare, growing = spare - share, growing - 1
                 box.x = x
                 x += box.face.width + self._gap

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from html import escape
 
 from engine.compare.changes import Changes, Contrast, TemplateChange
-from engine.compare.sides import LETTERS, counted
+from engine.compare.sides import LETTERS
 from engine.display import Look
+from engine.display.facts import counted
 from gui.theme import Theme, text_font
 
 

@@ -63,7 +63,7 @@ class SideRow(QObject):
         self._fold()
         self.options.setEnabled(tokenizer is not None)
         if tokenizer:
-            self.picker.show_tokenizer(tokenizer)
+            self._name(tokenizer.name, tokenizer.source)
             reading = Option("reading", "Read as", READING_HELP, tokenizer.reading, tokenizer.readings)
             self.options.show_options([*[reading] * (len(tokenizer.readings) > 1), *tokenizer.options])
             self._say(_described(tokenizer), tokenizer.reading)
@@ -87,9 +87,9 @@ class SideRow(QObject):
         self.unfold.setArrowType(Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow)
         self.options.setVisible(is_open)
 
-    def _name(self, text: str) -> None:
+    def _name(self, text: str, *more: str) -> None:
         self.picker.setItemText(0, text)
-        self.picker.setToolTip(plain.tooltip(text))
+        self.picker.setToolTip(plain.tooltip("\n".join(dict.fromkeys((text, *more)))))
 
     def _say(self, text: str, *more: str) -> None:
         self.maker.setText(text)

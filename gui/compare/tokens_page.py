@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QSplitter, QV
 from engine.compare import Differences
 from engine.compare.causes import causes
 from engine.compare.report import in_context
-from engine.compare.sides import counted, verdict
+from engine.compare.sides import verdict
+from engine.display.facts import counted
 from gui.compare.painting import difference_style
 from gui.compare.session import Session
 from gui.compare.subject import Subject
@@ -116,9 +117,8 @@ class TokensPage(QWidget):
         self.view.show_differences(found, result.letters if result else "")
         self.verdict.setText("" if found is None else verdict(found))
         self.remark.setText("" if found is None else _remark(found))
-        for widget in self.previous, self.next, self._keys[0], self.cause:
+        for widget in self.previous, self.next, *self._keys, self.cause:
             widget.setVisible(bool(found))
-        self._keys[1].setVisible(bool(found and len(set(found.kin)) < len(found.kin)))
         self._describe([], [self.verdict.text()])
         self._show_placeholder()
         if found:
