@@ -14,6 +14,8 @@ from installers.shared_libraries import FROM_SYSTEM
 DESKTOP_FILES = Path(__file__).parent / "desktop"
 HOME = Path("opt", WINDOW)
 DEBIAN_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
+XZ_LEVEL = 3
+"""Higher levels take several times as long, for a few megabytes."""
 FONTS = "fonts-noto-core, fonts-noto-cjk, fonts-noto-color-emoji"
 
 
@@ -54,7 +56,7 @@ def unpacked_bytes(folder: Path) -> int:
 
 
 def _archive(root: Path, path: Path) -> Path:
-    options = ["--owner=0", "--group=0", "--sort=name", "--use-compress-program=xz -T0"]
+    options = ["--owner=0", "--group=0", "--sort=name", f"--use-compress-program=xz -T0 -{XZ_LEVEL}"]
     subprocess.run(["tar", *options, "-cf", path, "-C", root / HOME.parent, WINDOW], check=True)
     return path
 
@@ -78,5 +80,7 @@ def _deb(root: Path, path: Path) -> Path:
     (root / "DEBIAN").mkdir()
     (root / "DEBIAN").chmod(0o755)
     (root / "DEBIAN/control").write_text("".join(f"{key}: {value}\n" for key, value in control.items()))
-    subprocess.run(["dpkg-deb", "--root-owner-group", "-Zxz", "--build", root, path], check=True)
+    subprocess.run(
+        ["dpkg-deb", "--root-owner-group", "-Zxz", f"-z{XZ_LEVEL}", "--build", root, path], check=True
+    )
     return path

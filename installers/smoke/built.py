@@ -10,7 +10,16 @@ from pathlib import Path
 from installers.product import CONSOLE, WINDOW
 
 TIME_LIMIT_SECONDS = 180
-SYSTEM_VARIABLES = ("DISPLAY", "XAUTHORITY", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "WINEDLLOVERRIDES")
+SYSTEM_VARIABLES = (
+    "DISPLAY",
+    "XAUTHORITY",
+    "SYSTEMROOT",
+    "TEMP",
+    "TMP",
+    "TMPDIR",
+    "WINEDLLOVERRIDES",
+    "HF_HUB_DISABLE_SYMLINKS",
+)
 
 
 @dataclass(frozen=True)
