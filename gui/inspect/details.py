@@ -75,7 +75,7 @@ class Details(QScrollArea):
     def _refresh(self) -> None:
         state, encoding, tokens = self._state, self._state.encoding, self._state.selection
         state.workers.cancel("occurrences")
-        self._is_idle = encoding is None or not (tokens or state.selected_bytes)
+        self._is_idle = encoding is None or not (tokens or _is_dropped(encoding, state.selected_bytes))
         if encoding is None or self._is_idle:
             self._show(
                 "", Look.TEXT, HINT, list(_tokenizer_facts(state.tokenizer)) if state.tokenizer else []
@@ -160,6 +160,11 @@ class Heading(QWidget):
 
 def _label(encoding: Encoding, stretch: range) -> str:
     return visible(whole_characters(encoding.source, stretch, SHOWN_BYTES)) if stretch else ""
+
+
+def _is_dropped(encoding: Encoding, uncovered: range) -> bool:
+    """Text has no tokens either where it lies past a first look, or where nothing is aligned."""
+    return encoding.aligned and bool(uncovered) and uncovered.stop <= len(encoding.source)
 
 
 def _is_fold(encoding: Encoding, tokens: range) -> bool:

@@ -171,8 +171,11 @@ class TokenTable(QTableView):
         flags = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignLeft
         with QPainter(self.viewport()) as painter:
             painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
-            for row in range(first, min(len(self.rows.tokens), first + area.height() // height + 1)):
-                index, strip = self.rows.tokens[row], QRect(0, (row - first) * height, area.width(), height)
+            for row in range(first, min(len(self.rows.tokens), first + area.height() // height + 2)):
+                index, strip = (
+                    self.rows.tokens[row],
+                    QRect(0, self.rowViewportPosition(row), area.width(), height),
+                )
                 if index in self.selection:
                     painter.fillRect(strip, palette.highlight())
                 elif index in self.hover:

@@ -76,6 +76,12 @@ def test_the_table_selects_by_keyboard(window, tab, two, qtbot, qtmodeltester):
     qtmodeltester.check(tab.table.rows)
 
 
+def test_the_last_row_is_painted_where_it_is_clicked(tab, qtbot):
+    qtbot.keyClick(tab.table, Key.Key_End)
+    corner = tab.table.visualRect(tab.table.currentIndex()).topLeft()
+    assert tab.table.viewport().grab().toImage().pixelColor(corner) == tab.table.palette().highlight().color()
+
+
 def test_a_table_too_long_for_qt_follows_the_selection(window, tab, show, monkeypatch, qtbot):
     monkeypatch.setattr(table_module, "MOST_ROWS", 20)
     encoding = show("word " * 100)
