@@ -116,13 +116,12 @@ def _flat(name: str, rows: Rows) -> tuple[Ids, Offsets]:
     if len(rows) > MAX_ROWS or sum(map(len, rows)) > MAX_IDS:
         raise too_many()
     values, boundaries = flattened(rows)
-    is_whole = (values >= -LARGEST_ID) & (values <= LARGEST_ID) & (values == np.trunc(values))
-    if not is_whole.all():
-        index = int(is_whole.argmin())
-        raise InspectorError(
-            f"Value {index + 1:,} of {name or 'the ids'}, {values[index]:g}, is not a whole number "
-            "below 2³¹. Give token ids, not scores or embeddings."
-        )
+    for is_wrong, fault in (
+        (values != np.trunc(values), "is not a whole number. Give token ids, not scores or embeddings"),
+        ((values < -LARGEST_ID) | (values > LARGEST_ID), "is not below 2³¹. Look for a missing comma"),
+    ):
+        if is_wrong.any():
+            raise InspectorError(f"Value {is_wrong.argmax() + 1:,} of {name or 'the ids'} {fault}.")
     return values.astype(np.int32), boundaries
 
 

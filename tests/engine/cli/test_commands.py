@@ -106,7 +106,7 @@ def test_not_even_force_replaces_an_input(run, tmp_path):
         (["encode", "--text", "a", "--reading", "other"], "no reading"),
         (["encode", "--encoding", "klingon"], "klingon"),
         (["encode", "--nonsense"], "--nonsense"),
-        (["decode", "--ids", "1 2.5"], "2.5, is not a whole number"),
+        (["decode", "--ids", "1 2.5"], "is not a whole number"),
         (["decode", "--ids", "1, 2, ..., 9"], "cut short"),
         (["vocab", "--regex", "("], "not valid"),
         (["vocab", "--search", "a", "--ids", "1"], "only one"),

@@ -116,7 +116,7 @@ def test_nothing_is_no_ids(text):
         ("1 2\n3-4", "Line 2: '3-4' is not an id"),
         ("0x1f", "'x1f' is not an id"),
         ("[1, None]", "'None' is not an id"),
-        ("[1, 2.5]", "Value 2 of the ids, 2.5, is not a whole number"),
+        ("[1, 2.5]", "Value 2 of the ids is not a whole number"),
         ("[2147483648]", "below 2³¹"),
         ("9" * 5000, "below 2³¹"),
         ("[print('x')]", "is not an id"),
