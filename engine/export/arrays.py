@@ -61,8 +61,8 @@ def pt_file(arrays: Integers | Mapping[str, Integers]) -> Chunks:
         torch = import_module("torch")
     except ImportError:
         raise InspectorError(
-            "A .pt file needs PyTorch. Install it beside this app with `pip install torch`, "
-            "or export NumPy's format and read that with torch.from_numpy."
+            "A .pt file needs PyTorch, which the packaged app leaves out. If you run from source, "
+            "`pip install torch`. Or export NumPy's format and read that with torch.from_numpy."
         ) from None
 
     def tensor(array: Integers) -> object:

@@ -92,8 +92,8 @@ def _load_tensors(data: bytes, name: str) -> object:
         torch = import_module("torch")
     except ImportError:
         raise InspectorError(
-            f"{name} is PyTorch's, so reading it needs PyTorch. Install it beside this app with "
-            "`pip install torch`, or save the ids with numpy.save."
+            f"{name} is PyTorch's, so reading it needs PyTorch, which the packaged app leaves out. "
+            "If you run from source, `pip install torch`. Or save the ids with numpy.save."
         ) from None
     try:
         return torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
