@@ -43,9 +43,10 @@ def _long_text(folder: Path) -> Iterator[Figure]:
     with large.open("wb") as file:
         file.writelines([part] * PARTS)
 
-    encoding = PART_MB / seconds(partial(tokenizer.encode, part), 3)
+    tokenizer.encode(part)
+    encoding = PARTS * PART_MB / seconds(lambda: [len(tokenizer.encode(part)) for _ in range(PARTS)])
     counting = PARTS * PART_MB / seconds(partial(count, [large], [tokenizer]))
-    detail = f"{counting:.0f} MB/s against {encoding:.0f} MB/s on {PART_MB} MB"
+    detail = f"{counting:.0f} MB/s against {encoding:.0f} MB/s on the same text in {PARTS} parts"
     yield Figure(
         "Counting 1 GB of text", 100 * counting / encoding, "% of encode", at_least=80, detail=detail
     )

@@ -4,6 +4,7 @@ Reading, tokenizing and adding up each have a thread, so that no core waits for 
 """
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from functools import partial
 from itertools import islice
@@ -17,7 +18,7 @@ from engine.corpus.specials import Specials
 from engine.corpus.tally import Cost, Tally
 
 Item = TypeVar("Item")
-PASSAGES_AHEAD = 12
+PASSAGES_AHEAD = 6
 
 
 def count_long_text(tally: Tally, file: int, language: str, passages: Iterator[Batch]) -> Iterator[bool]:
@@ -55,8 +56,13 @@ class _Text:
 
 def _ahead(items: Iterator[Item], at_once: int) -> Iterator[Item]:
     """The same items, of which the next are made while the caller works on these."""
-    fetch = partial(copy_context().run, lambda: list(islice(items, at_once)))
-    coming = waiting.begin(fetch)
-    while ready := waiting.finish(coming):
-        coming = waiting.begin(fetch)
-        yield from ready
+    # One thread does it all: the allocator keeps a heap for each, and large arrays would swell them all.
+    thread = ThreadPoolExecutor(1, "ahead")
+    begin = partial(thread.submit, copy_context().run, lambda: list(islice(items, at_once)))
+    try:
+        coming = begin()
+        while ready := waiting.finish(coming):
+            coming = begin()
+            yield from ready
+    finally:
+        thread.shutdown(wait=False)
