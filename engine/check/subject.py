@@ -7,9 +7,10 @@ from functools import cached_property
 from engine.chat import SAMPLE, Chat, ChatEncoding, NoTemplate, TemplateError
 from engine.check.model import Model, model_of
 from engine.check.report import Example, NotApplicable
+from engine.compare.readings import rivals
 from engine.errors import Cancelled, InspectorError
 from engine.host import HostFailed
-from engine.loading import load, readings
+from engine.loading import load
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Vocabulary
 
@@ -68,10 +69,7 @@ class Subject:
     @cached_property
     def other_readings(self) -> dict[str, Tokenizer | InspectorError]:
         tokenizer, others = self.tokenizer, dict[str, Tokenizer | InspectorError]()
-        # The bare model inside such a family is only one of its steps, and nobody's idea of the whole.
-        if not tokenizer.files.chosen and readings.claimants(tokenizer.files):
-            return others
-        for name in (name for name in tokenizer.readings if name != tokenizer.reading):
+        for name in rivals(tokenizer):
             try:
                 others[name] = load(tokenizer.source, reading=name, trust_remote_code=tokenizer.files.consent)
             except INTERRUPTIONS:

@@ -9,7 +9,7 @@ from engine.chat import Chat
 from engine.cli import options, streams
 from engine.cli.chat import read_conversation
 from engine.compare import find_differences
-from engine.compare.readings import read_as
+from engine.compare.readings import read_as, rivals
 from engine.compare.report import REPORT_FORMATS, Report
 from engine.compare.sides import LETTERS, Side
 from engine.errors import InspectorError
@@ -157,9 +157,9 @@ def _for_side(letter: str, settings: list[str]) -> Iterator[str]:
 
 
 def _other_readings(lead: Tokenizer) -> list[Tokenizer]:
-    if len(lead.readings) < 2:
+    if not (names := rivals(lead)):
         raise InspectorError(
-            f"{lead.name} has one reading, so there is nothing to compare it with. "
+            f"{lead.name} has no other reading, so there is nothing to compare it with. "
             "Add another tokenizer with -t, a Python with --python, or ids with --ids."
         )
-    return [read_as(lead, name) for name in lead.readings if name != lead.reading][: len(LETTERS) - 1]
+    return [read_as(lead, name) for name in names[: len(LETTERS) - 1]]

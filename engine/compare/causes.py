@@ -24,6 +24,10 @@ class _Stretch:
     indices: range
 
     @property
+    def part(self) -> slice:
+        return slice(self.indices.start, self.indices.stop)
+
+    @property
     def tokens(self) -> list[Token]:
         return list(map(self.encoding.token, self.indices[:EXAMINED_TOKENS]))
 
@@ -37,7 +41,7 @@ class _Stretch:
 
     @property
     def is_inserted(self) -> bool:
-        return bool(self.encoding.inserted[self.indices.start : self.indices.stop].all())
+        return bool(self.encoding.inserted[self.part].all())
 
     @property
     def covered(self) -> bytes:
@@ -72,9 +76,9 @@ def _agree(one: _Stretch, other: _Stretch, *, shared: bool) -> bool:
     if len(one.indices) != len(other.indices):
         return False
     if shared:
-        return np.array_equal(*(each.encoding.ids[each.indices] for each in (one, other)))
+        return np.array_equal(one.encoding.ids[one.part], other.encoding.ids[other.part])
     if has_same_source(one.encoding, other.encoding):
-        return np.array_equal(*(each.encoding.ends[each.indices] for each in (one, other)))
+        return np.array_equal(one.encoding.ends[one.part], other.encoding.ends[other.part])
     return [token.bytes for token in one.tokens] == [token.bytes for token in other.tokens]
 
 
@@ -124,7 +128,7 @@ def _other_text(lead: _Stretch, side: _Stretch, same_text: bool) -> Iterator[str
     if not same_text:
         yield f"The text itself differs between {lead.letter} and {side.letter}."
     for one in lead, side:
-        if _solid(one.covered) != _solid(one.spelled) and not one.encoding.inserted[one.indices].any():
+        if _solid(one.covered) != _solid(one.spelled) and not one.encoding.inserted[one.part].any():
             yield f"{one.letter} normalises this text to “{visible_bytes(one.spelled, longest=60)}”."
 
 

@@ -62,7 +62,7 @@ class Differences:
 def find_differences(encodings: Sequence[Encoding]) -> Differences:
     lead, kin = encodings[0], _kin(encodings)
     identical = all(np.array_equal(lead.ids, other.ids) for other in encodings[1:])
-    found = [np.empty((2, len(encodings), 0), np.int32)]
+    found: list[Integers] = [np.empty((2, len(encodings), 0), np.int32)]
     if not identical and not all(map(len, encodings)):
         found.append(np.array([[[0]] * len(encodings), [[len(each)] for each in encodings]], np.int32))
     elif not identical:
@@ -92,7 +92,7 @@ class _Sides:
 
     def cuts(self, source_bytes: int) -> Iterator[Integers]:
         """Some at a time. Each lot begins with the last cut of the one before."""
-        cuts = np.zeros((len(self._sides), 1), np.intp)
+        cuts: Integers = np.zeros((len(self._sides), 1), np.intp)
         for byte_start in range(0, source_bytes + 1, BYTES_AT_ONCE):
             jobs.report(byte_start, source_bytes)
             byte_end = min(byte_start + BYTES_AT_ONCE, source_bytes + 1)

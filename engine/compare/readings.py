@@ -14,12 +14,20 @@ from engine import utf8
 from engine.errors import InspectorError
 from engine.files import Files
 from engine.host import Host
-from engine.loading import load
+from engine.loading import load, readings
 from engine.options import Settings
 from engine.tokenizer import Tokenizer
 
 CHECKED_BYTES = 200_000
 NICENESS = 10
+
+
+def rivals(tokenizer: Tokenizer) -> list[str]:
+    """The other readings, which ought to agree with this one."""
+    # The bare model inside such a family is only one of its steps, and nobody's idea of the whole.
+    if not tokenizer.files.chosen and readings.claimants(tokenizer.files):
+        return []
+    return [name for name in tokenizer.readings if name != tokenizer.reading]
 
 
 def read_as(tokenizer: Tokenizer, reading: str) -> Tokenizer:
@@ -37,6 +45,8 @@ class SecondOpinion:
 
     def dissenters(self, tokenizer: Tokenizer, text: bytes) -> tuple[str, ...]:
         """The readings that differ from this one within the first `CHECKED_BYTES`."""
+        if not rivals(tokenizer):
+            return ()
         beginning = text[: utf8.character_start(text, CHECKED_BYTES)].decode()
         return tuple(
             self._host.ask(
@@ -58,8 +68,8 @@ def _dissenters(source: str, reading: str, settings: Settings, text: str) -> lis
     if not (loaded := _loaded(source, reading)):
         return []
     lead, names = _with_settings(loaded, settings), []
-    for name in lead.readings:
-        if name != reading and (other := _loaded(source, name)):
+    for name in rivals(lead):
+        if other := _loaded(source, name):
             with suppress(InspectorError):
                 if not _agree(lead, _with_settings(other, settings), text):
                     names.append(name)

@@ -51,7 +51,7 @@ class Report:
             yield number, line, difference
 
     def _lines(self) -> Iterator[str]:
-        rows = [("", *HEADINGS)]
+        rows: list[tuple[str, ...]] = [("", *HEADINGS)]
         for letter, side in zip(self.letters, self.sides, strict=False):
             yield f"{letter}  {side.name}  ({side.maker})"
             rows.append((letter, *count(side).in_words(), str(round_trip(side) or "–")))

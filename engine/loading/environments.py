@@ -6,13 +6,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from engine.alignment.tokens import Tokens
 from engine.errors import InspectorError
 from engine.loading.readings import TRANSFORMERS, Reading
-from engine.pipeline import Blueprint
+from engine.pipeline import Blueprint, Pipeline
 
 PREFIX = "python:"
 IN_A_FOLDER = ("bin/python", "bin/python3", "Scripts/python.exe", "python.exe", "python", "python3")
 PROBE_SECONDS = 30
+MAX_TEXT_BYTES = 10_000_000
+"""transformers gets the text in one call, which takes many times its size in memory."""
 LIBRARIES = {
     TRANSFORMERS: ("transformers", "tokenizers"),
     "tokenizer_json": ("transformers", "tokenizers"),
@@ -92,4 +95,16 @@ def _open(reading: Reading, python: Path) -> Blueprint:
     if reading.family in ("glm", "sentencepiece"):
         open_family = glm.open if reading.family == "glm" else sentencepiece.open
         return open_family(reading.files, partial(HostedSentencePiece, python, LIBRARIES[reading.family][0]))
-    return transformers.open(reading.files, python)
+    blueprint = transformers.open(reading.files, python)
+    return replace(blueprint, build=lambda settings: _limited(blueprint.build(settings)))
+
+
+def _limited(pipeline: Pipeline) -> Pipeline:
+    def encode(source: bytes) -> Tokens:
+        if len(source) > MAX_TEXT_BYTES:
+            raise InspectorError(
+                f"Another Python's transformers takes at most {MAX_TEXT_BYTES // 10**6} MB. Shorten the text."
+            )
+        return pipeline.encode(source)
+
+    return replace(pipeline, encode=encode)

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine import Tokenizer
+from engine import Cancelled, InspectorError, Tokenizer
 from engine.compare.changes import Changes, changes_between
 from engine.compare.sides import LETTERS
 from engine.compare.vocabularies import Change
@@ -67,9 +67,9 @@ class ChangedTokens(QAbstractTableModel):
 
 class TokenTable(QTableView):
     def __init__(self, rows: ChangedTokens) -> None:
-        super().__init__(
-            accessibleName="Tokens that differ", alternatingRowColors=True, wordWrap=False, showGrid=False
-        )
+        super().__init__(wordWrap=False, showGrid=False)
+        self.setAccessibleName("Tokens that differ")
+        self.setAlternatingRowColors(True)
         self.setModel(rows)
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -101,7 +101,7 @@ class ChangesPage(QWidget):
         self.topics.setSpacing(2)
         self.rows = ChangedTokens(self)
         self.table = TokenTable(self.rows)
-        self.page = plain.named(QTextBrowser(tabChangesFocus=True), "Details")
+        self.page = plain.named(QTextBrowser(), "Details")
         self._stack = QStackedWidget()
         self._stack.addWidget(self.page)
         self._stack.addWidget(self.table)
@@ -152,8 +152,17 @@ class ChangesPage(QWidget):
         if lead and other and self.isVisible():
             self._pair = lead, other
             self._state.workers.run(
-                LANE, partial(changes_between, lead, other), self._show_changes, label="Comparing"
+                LANE,
+                partial(changes_between, lead, other),
+                self._show_changes,
+                failed=self._give_up,
+                cancelled=partial(self._give_up, Cancelled()),
+                label="Comparing",
             )
+
+    def _give_up(self, error: InspectorError) -> None:
+        self._pair = None
+        self._show_page(documents.notice(str(error), theme_of(self.palette())))
 
     def _show_changes(self, changes: Changes) -> None:
         assert self._slot

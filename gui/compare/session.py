@@ -78,15 +78,17 @@ class Session(QObject):
         return len(self.slots) == len(LETTERS)
 
     @property
+    def is_working(self) -> bool:
+        lanes = (COMPARING, *(slot.lane for slot in self.slots))
+        return self._state.is_encoding or any(map(self._workers.busy, lanes))
+
+    @property
     def subject(self) -> Input:
         """Pasted ids and batches are not for other tokenizers to encode, so there the text stands in."""
         return self._state.input if isinstance(self._state.input, Chat) else self._state.text
 
     def letter(self, slot: Slot) -> str:
         return LETTERS[self.slots.index(slot)]
-
-    def is_loading(self, slot: Slot) -> bool:
-        return self._workers.busy(slot.lane)
 
     def set_watched(self, watched: bool) -> None:
         """Nothing is compared while nobody looks."""
@@ -180,7 +182,10 @@ class Session(QObject):
         self._workers.cancel(COMPARING)
         if not self._is_watched or not lead or state.is_encoding:
             return
-        if state.input is subject and state.encoding is not None:
+        if state.input is subject:
+            # The first side failed, or the user cancelled it and would not thank us for another try.
+            if state.encoding is None:
+                return
             self.slots[0].encoded = subject, Side(lead, state.encoding)
         steps = {
             slot: (self.letter(slot), partial(_side, replace(slot), lead, subject))

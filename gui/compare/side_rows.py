@@ -8,14 +8,14 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from engine import Option, Tokenizer
+from engine import Tokenizer
 from engine.compare.sides import HEADINGS, LETTERS, maker_of
 from engine.options import Value
 from gui.compare.painting import side_colour
 from gui.compare.session import Session, Slot
 from gui.shell.option_controls import OptionControls
 from gui.shell.settings import Recipe
-from gui.shell.toolbar import READING_HELP, PickerButton
+from gui.shell.toolbar import PickerButton, with_reading
 from gui.state import State
 from gui.theme import theme_of
 from gui.widgets import plain
@@ -64,8 +64,7 @@ class SideRow(QObject):
         self.options.setEnabled(tokenizer is not None)
         if tokenizer:
             self._name(tokenizer.name, tokenizer.source)
-            reading = Option("reading", "Read as", READING_HELP, tokenizer.reading, tokenizer.readings)
-            self.options.show_options([*[reading] * (len(tokenizer.readings) > 1), *tokenizer.options])
+            self.options.show_options(with_reading(tokenizer))
             self._say(_described(tokenizer), tokenizer.reading)
         elif slot and slot.pasted:
             self._name(slot.pasted.name)

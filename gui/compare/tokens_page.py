@@ -75,6 +75,7 @@ class TokensPage(QWidget):
         self.view.stepped.connect(self.step)
         self.view.opened.connect(self._inspect)
         session.result_changed.connect(self._show_result)
+        state.workers.changed.connect(self._show_placeholder)
         session.slots_changed.connect(self._show_placeholder)
         self._show_result()
 
@@ -129,15 +130,14 @@ class TokensPage(QWidget):
         session, result = self._session, self._session.result
         if len(session.slots) < 2:
             self.view.placeholder = INVITATION
-        elif not result or any(map(session.is_loading, session.slots)):
+        elif session.is_working:
             self.view.placeholder = "Comparing…"
-        elif result.found is None:
-            self.view.placeholder = (
-                "A comparison takes the tokens of the first side, and of at least one more."
-            )
+        elif not result or result.found is None:
+            self.view.placeholder = "There is no comparison: a side has failed, or the work was cancelled."
         else:
             self.view.placeholder = "No side has any tokens for an empty text."
-        self.view.viewport().update()
+        if not self.verdict.text():
+            self.view.viewport().update()
 
     def _go_to(self, number: int) -> None:
         self._mark(number)

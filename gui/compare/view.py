@@ -44,7 +44,8 @@ class ComparisonView(QAbstractScrollArea):
     """The user wants to inspect these tokens of the first side."""
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Tokens of all sides")
+        super().__init__()
+        self.setAccessibleName("Tokens of all sides")
         self.placeholder = ""
         self.current: int | None = None
         self.mode = Mode.CELLS
@@ -203,7 +204,7 @@ class ComparisonView(QAbstractScrollArea):
         """Only for a band that begins a line of the first side."""
         assert self._lineup
         row, source = band.rows[0], self._lineup.encodings[0].source
-        if not row.boxes or (row.start != (0, 0) and source[row.start.byte_offset - 1] != ord("\n")):
+        if not row.boxes or (row.start != (0, 0) and not source.endswith(b"\n", 0, row.start.byte_offset)):
             return None
         if (number := self._lines.number_at(row.start.byte_offset)) is None:
             self.viewport().update()

@@ -85,8 +85,7 @@ class Toolbar(QWidget):
     def _show_tokenizer(self) -> None:
         if tokenizer := self._state.tokenizer:
             self.picker.show_tokenizer(tokenizer)
-            reading = Option("reading", "Read as", READING_HELP, tokenizer.reading, tokenizer.readings)
-            self.options.show_options([*[reading] * (len(tokenizer.readings) > 1), *tokenizer.options])
+            self.options.show_options(with_reading(tokenizer))
             self._enable_buttons()
             self._arrange()
 
@@ -108,6 +107,12 @@ class Toolbar(QWidget):
             self._options_wrap = wrap
             self._grid.removeWidget(self.options)
             self._grid.addWidget(self.options, *((1, 0, 1, 3) if wrap else (0, 1, 1, 1)))
+
+
+def with_reading(tokenizer: Tokenizer) -> list[Option]:
+    """Its options, after one called "reading" if there is a choice of those."""
+    reading = Option("reading", "Read as", READING_HELP, tokenizer.reading, tokenizer.readings)
+    return [*[reading] * (len(tokenizer.readings) > 1), *tokenizer.options]
 
 
 def _button(action: Action) -> QPushButton:

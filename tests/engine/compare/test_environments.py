@@ -85,6 +85,8 @@ def test_a_lone_tokenizer_json_is_read_as_it_stands(original, tmp_path):
     file = shutil.copy(original / "tokenizer.json", tmp_path / "mine.json")
     there = engine.load(file, reading=reading_in(sys.executable))
     assert there.encode(TEXT).ids.tolist() == engine.load(file).encode(TEXT).ids.tolist()
+    with pytest.raises(engine.InspectorError, match="at most 10 MB"):
+        there.encode("a " * 6_000_000)
 
 
 def test_an_environment_without_the_library_is_told_so_and_left_as_it_was(original, tmp_path):
@@ -116,6 +118,7 @@ def test_a_family_that_no_such_library_reads_points_to_pasted_ids():
         (lambda: hub_tokenizer("HuggingFaceTB/SmolLM2-135M-Instruct"), b"  123", ("tokenizer.json",)),
         (lambda: shared_tokenizer("llama2"), b" Hello", ("tokenizer.json", "tokenizer.model")),
         (lambda: hub_tokenizer("google-t5/t5-small"), b"Hello", ()),
+        (lambda: shared_tokenizer("chatglm-6b"), b"Hello\n", ()),
     ],
 )
 def test_other_readings_dissent_only_where_they_disagree(load, text, dissenters):

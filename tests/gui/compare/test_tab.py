@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 import sys
 
@@ -235,6 +236,29 @@ def test_the_comparison_exports(show, mistral):
     assert json.loads(b"".join(choice.export(Format.JSON)))["difference_count"] == 1
 
 
+def test_after_rapid_changes_the_result_is_of_the_last_ones(show, mistral, window, qtbot, settle):
+    tab, state, chance = show(b"", mistral), window.state, random.Random(1)
+    texts = [b"", b" ", LONG[:9000], "क्षत्रिय مرحبا 🙂\r\n".encode(), b"a" * 5000]
+    changes = (
+        lambda: state.set_text(Text(chance.choice(texts))),
+        lambda: state.set_options({"add_special": chance.random() < 0.5}),
+        lambda: tab.session.is_full or tab.session.add(chance.choice([mistral, small_model()])),
+        lambda: len(tab.session.slots) > 2 and tab.session.remove(chance.choice(tab.session.slots[1:])),
+        lambda: window.tabs.bring_forward(chance.choice(["Inspect", "Compare"])),
+        lambda: tab.pages.setCurrentIndex(chance.randrange(2)),
+        lambda: tab.tokens.step(chance.choice([-1, 1])),
+        lambda: tab.tokens.view.scroll_by(chance.randrange(-900, 900)),
+        lambda: window.resize(chance.randrange(700, 1200), 700),
+        lambda: qtbot.wait(10),
+    )
+    for _ in range(200):
+        chance.choice(changes)()
+    window.tabs.bring_forward("Compare")
+    settle(state)
+    expected = [slot.tokenizer.encode(state.text.source).ids.tolist() for slot in tab.session.slots]
+    assert [each.ids.tolist() for each in tab.tokens.found.encodings] == expected
+
+
 def test_the_sides_come_back_at_the_next_launch(show, mistral, window, make_window, settle):
     show(b"Hello", mistral.with_options(add_special=False))
     window.close()
@@ -245,7 +269,8 @@ def test_the_sides_come_back_at_the_next_launch(show, mistral, window, make_wind
 
 def test_inspect_says_when_readings_disagree_and_a_click_compares_them(window, qtbot, settle):
     state, banner = window.state, window.notes.banner
-    state.open_tokenizer(lambda tokenizer=shared_tokenizer("llama2"): tokenizer, "Loading")
+    llama = shared_tokenizer("llama2")
+    state.open_tokenizer(lambda: llama, "Loading")
     state.set_text(Text(b" Hello"))
     qtbot.waitUntil(lambda: "Compare" in banner.buttons and banner.isVisible(), timeout=60_000)
     assert "tokenizer.json and tokenizer.model give other ids than transformers" in banner.message.text
