@@ -98,7 +98,7 @@ def _copy(state: State, form: str) -> None:
     def work() -> QByteArray:
         from engine.display.copies import Form, copied
 
-        return packed(list(copied(encoding, tokens, stretch, Form[form])))
+        return packed(copied(encoding, tokens, stretch, Form[form]))
 
     state.workers.run(
         "copy", work, lambda text: QApplication.clipboard().setMimeData(text_data(text)), label="Copying"

@@ -1,6 +1,7 @@
 """Text for the clipboard, handed over as UTF-8 so that a long one is never converted."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable
 
 from PySide6.QtCore import QByteArray, QMimeData
 
@@ -13,11 +14,11 @@ def text_data(text: bytes | QByteArray) -> QMimeData:
     return data
 
 
-def packed(chunks: Sequence[bytes]) -> QByteArray:
-    """For a worker. Room is made once, since growing would copy the whole while holding the GIL."""
-    text = QByteArray()
-    text.reserve(sum(map(len, chunks)))
-    for chunk in chunks:
+def packed(chunks: Iterable[bytes]) -> QByteArray:
+    """For a worker. Growing the array, or freeing all the chunks at once, would hold the GIL for long."""
+    text, waiting = QByteArray(), deque(chunks)
+    text.reserve(sum(map(len, waiting)))
+    while waiting:
         jobs.checkpoint()
-        text.append(QByteArray(chunk))
+        text.append(QByteArray(waiting.popleft()))
     return text
