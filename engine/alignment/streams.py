@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from engine import jobs, utf8
 from engine.alignment.blocks import encode_text
 from engine.alignment.breaks import last_section_start
-from engine.alignment.cuts import cut_from, find_seam
+from engine.alignment.cuts import OVERLAP_BYTES, cut_from, find_seam
 from engine.alignment.tokens import Tokens
 from engine.pipeline import Pipeline
 
@@ -82,7 +82,8 @@ def _by_seams(pipeline: Pipeline, windows: Iterator[bytes]) -> Iterator[Part]:
         if cut < len(source):
             tokens = _encode(pipeline, source) if tokens is None else tokens
             following = _encode(pipeline, following_source := source[cut:] + window)
-            if seam := find_seam(tokens, following.shifted(cut), cut):
+            overlap = following[: following.ending_by(OVERLAP_BYTES)].shifted(cut)
+            if seam := find_seam(tokens, overlap, cut):
                 byte_end = int(tokens.ends[seam.kept - 1])
                 yield part_until(byte_end, seam.kept)
                 source, tokens = following_source, following
