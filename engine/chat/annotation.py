@@ -46,6 +46,7 @@ def annotated(
         mask_is_derived=rendering.generated is None,
     )
     found = [
+        findings.misspelled_roles(encoding),
         findings.control_tokens(encoding, format, tokenizer),
         findings.lost_content(encoding, passages),
         findings.printed_lists(encoding, traced),

@@ -8,27 +8,24 @@ from engine.chat.formats import Span
 from engine.chat.marks import Marks
 from engine.chat.tracing import spelled
 
+JSON_STYLES = ((False, (", ", ": ")), (False, (",", ":")), (True, (", ", ": ")))
+
 
 def call_spans(message: Message, source: bytes, room: Span, marks: Marks) -> Iterator[Span]:
     """Of their names, ids and arguments. `room` reaches from the answer's start to the next text."""
     cursor, limit = room
     for call, function in calls_of(message):
         words = (_find_word(word, source, cursor, limit) for word in (function.get("name"), call.get("id")))
-        if not (labels := sorted(filter(None, words))) or _is_in_another_turn(
-            source, cursor, labels[0][0], marks
-        ):
+        if not (labels := sorted(filter(None, words))):
             continue
         arguments = list(_argument_spans(function.get("arguments"), source, labels[0][1], limit))
+        # A name past the end of the turn, with no arguments, only heads the result.
+        if not arguments and marks.stops.search(source, cursor, labels[0][0]):
+            continue
         cursor = (arguments or labels[:1])[-1][1]
         # The call's result may repeat its name or id.
         stop = marks.stops.search(source, cursor, limit)
         yield from (span for span in (*labels, *arguments) if not stop or span[1] <= stop.start())
-
-
-def _is_in_another_turn(source: bytes, start: int, end: int, marks: Marks) -> bool:
-    """Some formats end the turn and begin another of the assistant's for a call, which is still its own."""
-    stop = marks.stops.search(source, start, end)
-    return bool(stop and source.find(marks.header, stop.end(), end) < 0)
 
 
 def _argument_spans(arguments: object, source: bytes, start: int, limit: int) -> Iterator[Span]:
@@ -54,7 +51,7 @@ def _find_word(word: object, source: bytes, start: int, limit: int) -> Span | No
 
 
 def _find_value(value: object, source: bytes, start: int, limit: int) -> Span | None:
-    texts = (json.dumps(value, ensure_ascii=False, separators=pair) for pair in ((", ", ": "), (",", ":")))
+    texts = (json.dumps(value, ensure_ascii=escaped, separators=pair) for escaped, pair in JSON_STYLES)
     spellings = filter(None, map(spelled, (*texts, str(value))))
     places = ((source.find(spelling, start, limit), len(spelling)) for spelling in spellings)
     return min(((found, found + length) for found, length in places if found >= 0), default=None)

@@ -4,12 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 
-from engine.chat.conversation import ASSISTANT
+from engine.chat.conversation import ASSISTANT, ROLES
 from engine.chat.formats import TAONET_TEMPLATE, Format, Jinja, Request, model_file, render_stock
 from engine.chat.marks import generation_stops
+from engine.chat.parsing import SHAREGPT_ROLES
 from engine.chat.result import ChatEncoding, Concern, Finding, tokens_of
 from engine.chat.tracing import Fate, Passage, Trace
 from engine.chat.turns import Turn
@@ -118,6 +120,17 @@ def unused_settings(format: Format, trace: Trace) -> Iterator[Finding]:
         )
     if unread := [name for name in request.variables if not format.reads(name)]:
         yield Finding(f"The template never reads {', '.join(unread)}.", concern=Concern.LOST_CONTENT)
+
+
+def misspelled_roles(encoding: ChatEncoding) -> Iterator[Finding]:
+    for role in dict.fromkeys(encoding.message_names):
+        meant = "".join(filter(str.isalpha, normalize("NFKC", role).lower()))
+        if role not in ROLES and (meant := SHAREGPT_ROLES.get(meant, meant)) in ROLES:
+            indices = [index for index, name in enumerate(encoding.message_names) if name == role]
+            message = (
+                f"The role of {listed(indices)} is “{role}”. Templates and the loss mask look for “{meant}”."
+            )
+            yield Finding.at((encoding.turns[index] for index in indices), message, Concern.MASK)
 
 
 def mask_faults(encoding: ChatEncoding, turns: Sequence[Turn]) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from engine.chat.conversation import ASSISTANT, Message
 from engine.chat.formats import Format, Request, model_file, render_stock
@@ -11,6 +12,7 @@ from engine.tokenizer import Tokenizer
 from engine.vocabulary import Kind
 
 OPENING_BYTES = 6
+HALF_A_TAG = re.compile(rb"[<\[][^<>\[\]\s]*\Z")
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def learn_marks(format: Format, request: Request, tokenizer: Tokenizer) -> Marks
     closing = shared_start(_between(unprompted, question), opener)
     # Some formats have no generation prompt: the user's turn itself ends in one.
     skipped = len(closing) if len(opener) > len(closing) else 0
-    header = shared_start(opener[skipped:], _between(continued, question, answer)[skipped:])
+    header = shared_markup(opener[skipped:], _between(continued, question, answer)[skipped:])
     ending = _between(finished, answer)
 
     vocabulary = tokenizer.vocabulary
@@ -63,12 +65,22 @@ def learn_marks(format: Format, request: Request, tokenizer: Tokenizer) -> Marks
         if vocabulary.kinds[token_id] != Kind.BLANK.code
     }
     controls = any_of(frozenset(ids))
-    first = controls.search(ending) or controls.search(_between(continued, answer, further))
-    end_of_turn = ids[first[0]] if first else None
-    stop_ids = {end_of_turn, tokenizer.pipeline.roles.get("EOS"), *generation_stops(tokenizer)}
+    declared = {tokenizer.pipeline.roles.get("EOS"), *generation_stops(tokenizer)}
+    parting = _between(continued, answer, further)
+    # An answer may be closed by several tokens, and the last answer by one more than the others.
+    always = [ids[spelling] for spelling in controls.findall(shared_start(ending, parting))]
+    otherwise = [ids[spelling] for spelling in controls.findall(ending + parting)]
+    end_of_turn = next(chain(filter(declared.__contains__, always), reversed(always), otherwise), None)
+    stop_ids = {end_of_turn, *declared}
     stops = any_of(frozenset(spelling for spelling, token_id in ids.items() if token_id in stop_ids))
     opening = unprompted.partition(question.encode())[0][-OPENING_BYTES:]
     return Marks(opening, closing, opener[skipped:], header, ending, end_of_turn, controls, stops)
+
+
+def shared_markup(prompt: bytes, text: bytes) -> bytes:
+    """What the two begin with, less half a tag: <think> shares nothing with </think>."""
+    shared = shared_start(prompt, text)
+    return shared if shared == prompt else HALF_A_TAG.sub(b"", shared)
 
 
 def generation_stops(tokenizer: Tokenizer) -> list[int]:

@@ -26,6 +26,12 @@ SHAREGPT_ROLES = {
 }
 PICTURE_TAG = "<image>"
 ASSIGNMENT = re.compile(r"(\w+)\s*=\s*('[^']*'|[^\s,]+)")
+SLIPS = {
+    ("```",): "remove the Markdown fence",
+    ("//", "/*", "#"): "JSON has no comments",
+    ("'", "None", "True", "False"): "this is Python's spelling, so print it with json.dumps",
+}
+"""What is wrong, by the text at which JSON breaks."""
 PYTHON_WORDS = {"True": True, "False": False, "None": None}
 SHAPES = (
     'A chat is a list of messages such as {"role": "user", "content": "Hi"}, an object with "messages", '
@@ -52,7 +58,7 @@ def json_errors(name: str, first_line: int = 1) -> Iterator[None]:
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         place = f"line {line:,}, column {error.colno:,}"
-        raise JsonError(f"{name} is not valid JSON at {place}: {error.msg}.", line) from None
+        raise JsonError(f"{name} is not valid JSON at {place}: {_cause(error)}.", line) from None
     except RecursionError:
         raise InspectorError(f"{name} is nested more than {MAX_NESTING} levels deep.") from None
     except ValueError:
@@ -114,6 +120,18 @@ def parse_value(text: str) -> Any:
     with suppress(ValueError, RecursionError):
         return PYTHON_WORDS[text] if text in PYTHON_WORDS else json.loads(text)
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] == "'" else text
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, rest = (
+        error.doc[max(0, error.pos - 200) : error.pos].rstrip(),
+        error.doc[error.pos : error.pos + 8],
+    )
+    if before.endswith(",") and rest.startswith(("]", "}")):
+        return "the comma before this bracket must go"
+    return next(
+        (cause for start, cause in SLIPS.items() if rest.startswith(start)), error.msg.removesuffix(" at")
+    )
 
 
 def _assignments(line: str) -> Iterator[tuple[str, Any]]:

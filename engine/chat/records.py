@@ -205,7 +205,8 @@ def _record(value: object, place: str, path: Path | None, caveat: str) -> Conver
 def _is_lines(path: Path) -> bool:
     """A file that is named as JSON Lines may begin with a few broken lines."""
     with _opened(path) as file:
-        lines = (line.strip(BLANK) for line in iter(lambda: file.readline(MAX_RECORD_BYTES), b""))
+        read = iter(lambda: file.readline(MAX_RECORD_BYTES), b"")
+        lines = (line.strip(BLANK) for some in read for line in some.splitlines())
         for line in islice(filter(None, lines), SNIFFED_LINES if path.suffix.lower() in LINE_SUFFIXES else 1):
             if LIST_OF_RECORDS.match(line) or b"\0" in line:
                 return False

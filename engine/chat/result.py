@@ -90,8 +90,8 @@ class ChatEncoding(Encoding):
 
     def mask_in_words(self) -> str:
         learned = int(self.layers[Layer.LOSS].sum()) if Layer.LOSS in self.layers else 0
-        origin = "derived from the turns" if self.mask_is_derived else "from the template's generation tags"
-        return f"Loss on {learned:,} of {len(self):,} tokens, {origin}"
+        name = "Derived loss mask" if self.mask_is_derived else "Loss mask of the generation tags"
+        return f"{name}: {learned:,} of {len(self):,} tokens"
 
 
 def tokens_of(encoding: Encoding, span: Span) -> range:

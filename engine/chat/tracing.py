@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from engine import jobs
 from engine.chat.conversation import REASONING_KEYS, Message, is_text
 from engine.chat.formats import Format, Request, Span, render_stock
 
@@ -134,6 +135,7 @@ def _overlay(
     fills: dict[int, list[Fill]] = defaultdict(list)
     anchors, cursor = [], 0
     for index, literal in enumerate(literals):
+        jobs.checkpoint()
         in_step = source.startswith(literal, cursor)
         anchors.append((starts[index], cursor, len(literal) if in_step else 0))
         if index == len(matches):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from engine.chat.calls import call_spans
 from engine.chat.conversation import ASSISTANT, Message
 from engine.chat.formats import Request, Span
-from engine.chat.marks import Marks
+from engine.chat.marks import Marks, shared_markup
 from engine.chat.tracing import Fate, Passage, shared_start
 
 
@@ -77,9 +77,11 @@ def _answer(
     ceiling = body[0] if body else limit
     found = (source.rfind if body else source.find)(marks.header, floor, ceiling) if marks.header else -1
     if found >= 0:
-        start = found + len(shared_start(marks.prompt, source[found:ceiling]))
+        start = found + len(shared_markup(marks.prompt, source[found:ceiling]))
     else:
-        start = min(turn_start, ceiling)
+        # After a tool's result some formats write no header, and then the text follows the result's markup.
+        closers = marks.controls.finditer(source, turn_start, ceiling) if body else ()
+        start = max((closer.end() for closer in closers), default=min(turn_start, ceiling))
 
     calls = None
     if message.get("tool_calls"):
@@ -94,5 +96,7 @@ def _answer(
         trailing = marks.ending.partition(stop[0])[2]
         turn_end = stop.end() + len(trailing) * source.startswith(trailing, stop.end(), limit)
         return Turn(turn_end, (start, stop.end()), stop.span(), calls)
+    if calls and calls.spans:
+        text_end = max(text_end, source.find(marks.ending, text_end, limit))
     end = text_end + len(shared_start(marks.ending, source[text_end:limit]))
     return Turn(end, (start, end), None, calls)

@@ -35,6 +35,8 @@ class MessagesPage(QWidget):
         self._shown: Conversation | None = None
         self._is_following = False
         """The current row is moving for another reason than the user's choice."""
+        self._awaits_tokens = False
+        """The current row is new, and the view should show it once it is encoded."""
         self.table, self.picture = RowTable(), PicturePane(draft)
         self.editor = plain.named(TrueTextEdit(), "Text of the message")
         self.editor.setTabChangesFocus(True)
@@ -161,12 +163,17 @@ class MessagesPage(QWidget):
 
     def _show_counts(self) -> None:
         self.table.source.show_counts(self._draft.encoding)
+        if self._awaits_tokens:
+            # A picture's tokens come once more, with their positions.
+            self._awaits_tokens = self._state.is_encoding
+            self._select_tokens()
 
     def _go_to(self, message: int, field: Field | None = None) -> None:
         rows = enumerate(self.table.source.rows)
         places = [place for place, row in rows if row.message == message and field in (None, row.field)]
         if places:
             self._move_to(places[-1])
+            self._awaits_tokens = True
 
     def _move_to(self, place: int) -> None:
         self._is_following = True
@@ -178,7 +185,11 @@ class MessagesPage(QWidget):
         if self._is_following or not (row := self.table.current):
             return
         self._show_row(row)
-        if (encoding := self._draft.encoding) and row.message < len(encoding.turns):
+        self._select_tokens()
+
+    def _select_tokens(self) -> None:
+        encoding, row = self._draft.encoding, self.table.current
+        if encoding and row and row.message < len(encoding.turns):
             placed = self.picture.placed
             self._state.select(placed.tokens if placed else encoding.turns[row.message], self)
 

@@ -138,7 +138,7 @@ class ChatPanel(InputPanel):
 
     def _turn_page(self) -> None:
         self._pages.setCurrentIndex(self._page_buttons.checkedId())
-        self.setFocusProxy(self._pages.currentWidget())
+        self.setFocusProxy(self._pages.currentWidget() or self.messages)
 
     def _ask_for_files(self) -> None:
         ask_for_files(self, "Open a Chat", self._open)

@@ -172,6 +172,13 @@ def test_an_answer_of_weight_zero_is_not_learned():
     assert learned(encode(small_model(), messages)) == "d<|im_end|>"
 
 
+@pytest.mark.parametrize("role", ["Assistant", "assistant ", "gpt"])
+def test_a_misspelled_role_is_rendered_as_it_stands_and_pointed_out(role):
+    encoding = encode(small_model(), [*said("a"), {"role": role, "content": "b"}])
+    assert not learned(encoding) and f"{role}\nb".encode() in encoding.source
+    assert "look for “assistant”" in found(encoding, Concern.MASK)[0][0]
+
+
 def test_generation_tags_that_leave_out_the_end_of_turn():
     template = CHATML.replace("<|im_end|>{% endgeneration %}", "{% endgeneration %}<|im_end|>{{ '' -}}")
     encoding = encode(small_model(), said("a", "b"), template=template)
@@ -229,6 +236,30 @@ def test_parallel_calls_written_parameter_by_parameter():
     encoding = encode(small_model(), messages, template=template)
     assert from_message(encoding, 2) == "get_weathercityKölndays3" * 2
     assert learned(encoding).startswith("<f=get_weather><p=city>Köln<p=days>3" * 2 + "<|im_end|>Yes")
+
+
+def test_an_answer_that_several_tokens_close():
+    template = THINKING.replace("<|im_end|>", "{{ '</s>' if m.role == 'assistant' else '' }}<|im_end|>")
+    encoding = encode(small_model("no eos", eos=None), said("a", "b", "c", "d"), template=template)
+    assert learned(encoding) == "b</s><|im_end|>d</s><|im_end|>"
+
+
+def test_a_prompt_and_history_that_share_half_a_tag():
+    template = (
+        "{% for m in messages %}<|im_start|>{{ m.role }}{{ '</think>' if m.role == 'assistant' else ' ' }}"
+        "{{ m.content }}<|im_end|>{% endfor %}"
+        "{{ '<|im_start|>assistant<think>' if add_generation_prompt else '' }}"
+    )
+    assert learned(encode(small_model(), said("a", "b"), template=template)) == "</think>b<|im_end|>"
+
+
+def test_an_answer_that_follows_a_result_without_a_header():
+    template = (
+        "{% for m in messages %}{{ m.content }}"
+        "{{ {'user': '<|im_start|>', 'tool': '</s></s>'}.get(m.role, '<|im_end|>') }}{% endfor %}"
+    )
+    messages = [*said("a", "b"), {"role": "tool", "content": "c"}, {"role": "assistant", "content": "d"}]
+    assert learned(encode(small_model(), messages, template=template)) == "b<|im_end|>d<|im_end|>"
 
 
 def test_glm_ends_a_turn_with_the_next_header():

@@ -10,6 +10,7 @@ from PIL import Image
 from engine import InspectorError
 from engine.chat import Chat, Concern, PixelLimits, encode_many, parse_record, vision
 from engine.chat.pictures import fetch_picture
+from engine.chat_templates import read_template_file
 from engine.encoding import Layer
 from tests.chats import encode, said, small_model, web_server
 from tests.material import shared, shared_tokenizer
@@ -91,6 +92,21 @@ def test_the_ids_are_those_of_the_widened_text(name, picture):
     assert encode_many(shared_tokenizer(name), [chat])[0].tolist() == encoding.ids.tolist()
     assert all((encoding.layers[Layer.MESSAGE][placed.tokens] == 0).all() for placed in encoding.pictures)
     assert (encoding.starts[1:] >= encoding.ends[:-1]).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [("glm-4.1v-config-only", 391), ("llama3.2-vision-config-only", 1)]
+)
+def test_the_models_own_template_places_the_picture(name, count, picture):
+    folder = shared(f"tokenizers/{name}")
+    tokenizer = small_model(
+        f"{name} with its template",
+        read_template_file(next(folder.glob("chat_template.*"))),
+        tokenizer=small_model().files.read("tokenizer.json").decode().replace("<|image_pad|>", "<|image|>"),
+        preprocessor_config=(folder / "preprocessor_config.json").read_text(),
+    )
+    encoding = encode(tokenizer, said([{"type": "image_url", "image_url": {"url": str(picture())}}, "What?"]))
+    assert encoding.ids.tolist().count(tokenizer.vocabulary.id_of("<|image|>")) == count
 
 
 def test_pixel_limits(picture):

@@ -58,7 +58,12 @@ def test_many_chats_however_they_are_saved(tmp_path, name, data):
 
 @pytest.mark.parametrize(
     "text",
-    [json.dumps(CHATS[0]), json.dumps(CHATS[0], indent=1), LINES[0], "\n".join(map(json.dumps, CHATS[0]))],
+    [
+        json.dumps(CHATS[0]),
+        json.dumps({"messages": CHATS[0]}, indent=1).replace("\n", "\r"),
+        LINES[0],
+        "\n".join(map(json.dumps, CHATS[0])),
+    ],
 )
 def test_one_chat_however_it_is_saved(tmp_path, text):
     (path := tmp_path / "chat.json").write_text(text, "utf-8")
@@ -89,6 +94,9 @@ def test_a_log_is_read_only_as_far_as_needed_and_a_broken_line_spoils_no_other(t
     ("text", "words"),
     [
         (" \n", "is empty"),
+        ("```json\n[]\n```", "Markdown fence"),
+        ("[{'role': 'user'}]", "Python's spelling"),
+        ('[{"role": "user",\n}]', "line 2, column 1: the comma"),
         ('[\n{"role": "user",\n"content": }]', "line 3"),
         ('[{"content": "a"}]', 'Message 1 has no "role"'),
         ('[{"role": "user", "content": 5}]', "Put it in quotes"),

@@ -38,7 +38,7 @@ def test_labels_are_the_answer_and_its_end(chat):
     document, vocabulary = json.loads(output), small_model().vocabulary
     answer = [vocabulary.id_of("b"), vocabulary.id_of("<|im_end|>")]
     assert status == 0 and document["labels"] == [-100] * (document["count"] - 3) + answer + [-100]
-    assert "derived" in errors and "doubles" in errors
+    assert "Derived" in errors and "doubles" in errors
 
 
 def test_the_switches(chat):

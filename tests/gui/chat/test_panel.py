@@ -80,7 +80,7 @@ def picture(tmp_path):
 def test_chat_works_on_first_launch(window, shown):
     panel = window.tabs.front.panels.bring_forward("Chat")
     assert shown().startswith("<s>[INST] What is the capital of France?[/INST] Paris.</s>")
-    assert "derived" in panel.mask_line.text()
+    assert "Derived" in panel.mask_line.text()
 
 
 def test_typing_in_a_row_keeps_the_true_text(panel, pick, paste, shown, qtbot):
@@ -221,7 +221,7 @@ def test_a_dropped_picture_shows_its_grid_and_cost(window, panel, pick, drop, sh
     assert pane.view.grab().toImage().pixelColor(2, 2).red() > 200
 
     view = window.tabs.front.view
-    view.reveal(placed.tokens.start)
+    assert panel.state.selection == placed.tokens and view.token_rect(placed.tokens[0])
     assert view.token_rect(placed.tokens[0]) == view.token_rect(placed.tokens[-1])
     qtbot.mouseClick(pane.view, LEFT, pos=QPoint(1, 1))
     assert panel.state.selection == placed.tokens[:1]
