@@ -25,14 +25,18 @@ def count_long_text(tally: Tally, file: int, language: str, passages: Iterator[B
     """Adds the text to the tally a part at a time, and tells for each whether its count is exact."""
     start = part = before_the_text(file)
     text = _Text(tally.specials)
-    chunks = _ahead(map(text.add, passages), PASSAGES_AHEAD)
+    # Each keeps its thread: the allocator has a heap for every thread, and large arrays would swell them all.
+    reader, encoder = ThreadPoolExecutor(1, "reader"), ThreadPoolExecutor(1, "encoder")
+    chunks = _ahead(reader, map(text.add, passages), PASSAGES_AHEAD)
     try:
-        for encoding in _ahead(tally.tokenizer.encode_stream(chunks), 1):
+        for encoding in _ahead(encoder, tally.tokenizer.encode_stream(chunks), 1):
             part = part.followed_by(encoding.source)
             tally.add_ids(file, language, encoding.ids)
             tally.add_losses(tally.loss_finder.in_encoding(part, encoding))
             yield not encoding.provisional
     finally:
+        reader.shutdown(wait=False)
+        encoder.shutdown(wait=False)
         tally.add_cost(file, language, Cost(1, text.size, text.words))
         tally.lengths.add(start, np.array([tally.by_file[file].tokens]))
 
@@ -54,15 +58,10 @@ class _Text:
         return text
 
 
-def _ahead(items: Iterator[Item], at_once: int) -> Iterator[Item]:
+def _ahead(thread: ThreadPoolExecutor, items: Iterator[Item], at_once: int) -> Iterator[Item]:
     """The same items, of which the next are made while the caller works on these."""
-    # One thread does it all: the allocator keeps a heap for each, and large arrays would swell them all.
-    thread = ThreadPoolExecutor(1, "ahead")
     begin = partial(thread.submit, copy_context().run, lambda: list(islice(items, at_once)))
-    try:
+    coming = begin()
+    while ready := waiting.finish(coming):
         coming = begin()
-        while ready := waiting.finish(coming):
-            coming = begin()
-            yield from ready
-    finally:
-        thread.shutdown(wait=False)
+        yield from ready

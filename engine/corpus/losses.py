@@ -68,7 +68,10 @@ class LossFinder:
             return []
         size, starts, ends = len(encoding.source), encoding.starts, encoding.ends
         losses: list[Sighting] = []
-        if ends.sum(dtype=np.int64) - starts.sum(dtype=np.int64) < size:
+        is_tiled = (
+            len(starts) and (starts[0], ends[-1]) == (0, size) and np.array_equal(starts[1:], ends[:-1])
+        )
+        if not is_tiled:
             losses += _characters(batch, ~_covered(size, starts, ends), Fate.DROPPED)
         if self._has_unknown and (unknown := self._is_unknown.take(encoding.ids)).any():
             losses += _characters(batch, _covered(size, starts[unknown], ends[unknown]), Fate.UNKNOWN)

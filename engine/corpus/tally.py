@@ -54,7 +54,7 @@ class Tally:
 
     def add_ids(self, file: int, language: str, ids: Ids) -> None:
         before = [self.counts[watched].sum() for watched in self._watched]
-        np.add.at(self.counts, ids, 1)
+        np.add.at(self.counts, ids.astype(np.intp), 1)
         self.seen_in[ids[:PLACED_IDS]] = file
         unknown, byte = (int(self.counts[w].sum() - b) for w, b in zip(self._watched, before, strict=True))
         self.add_cost(file, language, Cost(tokens=len(ids), unknown_tokens=unknown, byte_tokens=byte))
