@@ -1,6 +1,7 @@
 """Tokenizers saved with a prefix, as in `my-tokenizer.json` and `my-tokenizer_config.json`."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 
 from engine import cache
@@ -20,9 +21,7 @@ def without_prefix(files: Files) -> Files:
     for entry in local.entries(files.folder):
         if parts := _split(entry.name):
             groups[parts[0]][parts[1]] = entry.name
-    prefixes = [
-        prefix for prefix, names in groups.items() if len(names) > 1 and any(map(layout.is_vocabulary, names))
-    ]
+    prefixes = [prefix for prefix, names in groups.items() if _needs_plain_names(names)]
     prefix, chosen = _split(files.chosen or "") or (next(iter(prefixes), None), None)
     if prefix not in prefixes:
         return files
@@ -37,6 +36,12 @@ def without_prefix(files: Files) -> Files:
     except OSError as error:
         raise InspectorError(f"{folder} cannot be written: {error.strerror}.") from None
     return replace(files, folder=folder, chosen=chosen)
+
+
+def _needs_plain_names(names: Collection[str]) -> bool:
+    """A whole tokenizer in one file is known by its content, whatever it is called."""
+    is_one_whole = len(names) == 1 and all(map(layout.is_whole, names))
+    return any(map(layout.is_vocabulary, names)) and not is_one_whole
 
 
 def _split(name: str) -> tuple[str, str] | None:

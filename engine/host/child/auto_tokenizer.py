@@ -32,7 +32,11 @@ def describe(place: dict[str, Any], resolve: bool = True) -> dict[str, Any]:
     if description["class_name"] == "MistralCommonBackend":
         return description
     _require_vocabulary(tokenizer, Path(place["name"]))
-    config = {**tokenizer.special_tokens_map, "padding_side": tokenizer.padding_side}
+    config = {
+        **tokenizer.special_tokens_map,
+        "padding_side": tokenizer.padding_side,
+        "model_input_names": tokenizer.model_input_names,
+    }
     return {
         **description,
         "document": _document(tokenizer) if resolve else None,
