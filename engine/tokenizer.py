@@ -107,13 +107,16 @@ class Tokenizer:
         encoding of the text before an edit, only what the edit touched is encoded again.
         """
         with jobs.job(progress, cancel):
-            source = utf8.as_utf8(text)
+            source = utf8.as_utf8(text) if isinstance(text, str) else text
             if len(source) > MAX_TEXT_BYTES:
                 raise InspectorError("The text is over 1 GiB. Split it, or count its tokens as a corpus.")
             if previous and not (previous.made_by is self.pipeline and is_edit_of(previous.source, source)):
                 previous = None
             if preview and not previous and len(source) >= PREVIEWED_FROM_BYTES:
                 preview(self._beginning_of(source))
+            if source is text:
+                # Only now, so that the preview does not wait for a pass over the whole.
+                utf8.as_utf8(source)
             return self._encoding(source, encode_text(self.pipeline, source, previous))
 
     def encode_stream(self, chunks: Iterable[bytes]) -> Iterator[Encoding]:
@@ -149,7 +152,7 @@ class Tokenizer:
         return (*encoding.notes, *own, *self._unparsed_special(encoding), *self.pipeline.notes)
 
     def _beginning_of(self, source: bytes) -> Encoding:
-        beginning = source[: utf8.character_start(source, PREVIEW_BYTES)]
+        beginning = utf8.as_utf8(source[: utf8.character_start(source, PREVIEW_BYTES)])
         tokens = encode_text(replace(self.pipeline, after=()), beginning)
         return replace(self._encoding(beginning, tokens), provisional=True, made_by=None)
 

@@ -1,6 +1,7 @@
 """The ways to read the same files. Libraries disagree, so the user may pick any of them."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -46,13 +47,13 @@ def of(files: Files) -> list[Reading]:
 
 def claimants(folder: Files) -> list[str]:
     """The families of ours that replace this folder's own code."""
-    return _matching(families.FOLDER_FAMILIES, folder)
+    return list(_matching(families.FOLDER_FAMILIES, folder))
 
 
 def _of_folder(folder: Files, *, any_name: bool = True) -> list[Reading]:
     names = list(filter(layout.is_vocabulary, local.usual_files(folder.folder)))
     ours = claimants(folder)
-    automatic = _matching((TRANSFORMERS,), folder) if not ours or _has_own_code(folder) else []
+    automatic = list(_matching((TRANSFORMERS,), folder)) if not ours or _has_own_code(folder) else []
     whole = [Reading(family, family, folder) for family in ours + automatic]
     if not names and not ours and any_name and not _has_own_code(folder):
         # AutoTokenizer looks for the usual names alone, so a model of another name comes before it.
@@ -63,7 +64,8 @@ def _of_folder(folder: Files, *, any_name: bool = True) -> list[Reading]:
 
 def of_file(files: Files, name: str) -> list[Reading]:
     single = files if name == files.chosen else replace(files, chosen=name)
-    return [Reading(name, family, single) for family in _matching(families.FILE_FAMILIES, single)[:1]]
+    family = next(_matching(families.FILE_FAMILIES, single), None)
+    return [Reading(name, family, single)] if family else []
 
 
 def pick(readings: list[Reading], files: Files, name: str | None) -> Reading:
@@ -101,11 +103,9 @@ def _whole_folder(files: Files) -> Files:
     return replace(files, source=source, name=name, chosen=None)
 
 
-def _matching(names: tuple[str, ...], files: Files) -> list[str]:
+def _matching(names: tuple[str, ...], files: Files) -> Iterator[str]:
     """A file that cannot be read matches nothing. It is reported only if no other reading is left."""
-    found = []
     for name in names:
         with suppress(InspectorError):
             if families.module(name).matches(files):
-                found.append(name)
-    return found
+                yield name
