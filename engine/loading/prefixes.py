@@ -39,9 +39,11 @@ def without_prefix(files: Files) -> Files:
 
 
 def _needs_plain_names(names: Collection[str]) -> bool:
-    """A whole tokenizer in one file is known by its content, whatever it is called."""
-    is_one_whole = len(names) == 1 and all(map(layout.is_whole, names))
-    return any(map(layout.is_vocabulary, names)) and not is_one_whole
+    """Alone, a whole tokenizer is known by its content whatever it is called, and a part is of no use."""
+    is_left_as_it_is = len(names) == 1 and all(
+        name in layout.PARTS or layout.is_whole(name) for name in names
+    )
+    return any(map(layout.is_vocabulary, names)) and not is_left_as_it_is
 
 
 def _split(name: str) -> tuple[str, str] | None:
