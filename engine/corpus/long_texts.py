@@ -6,7 +6,6 @@ Reading, tokenizing and adding up each have a thread, so that no core waits for 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from functools import partial
 from itertools import islice
 from typing import TypeVar
 
@@ -60,8 +59,12 @@ class _Text:
 
 def _ahead(thread: ThreadPoolExecutor, items: Iterator[Item], at_once: int) -> Iterator[Item]:
     """The same items, of which the next are made while the caller works on these."""
-    begin = partial(thread.submit, copy_context().run, lambda: list(islice(items, at_once)))
-    coming = begin()
+    context = copy_context()
+
+    def fetch() -> list[Item]:
+        return context.run(lambda: list(islice(items, at_once)))
+
+    coming = thread.submit(fetch)
     while ready := waiting.finish(coming):
-        coming = begin()
+        coming = thread.submit(fetch)
         yield from ready

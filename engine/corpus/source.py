@@ -137,10 +137,10 @@ class Source:
             head = head[: utf8.first_invalid_byte(head)]
         if not is_first and utf8.first_invalid_byte(head) is None:
             return "utf-8"
-        text = decode_text(head, name=self.file.name)
+        text = decode_text(head, name="It")
         if text.caveat:
-            late = f"{self.file.name} begins as ASCII, but is not valid UTF-8; read as {text.charset}."
-            self.notes.append(text.caveat if is_first else late)
+            late = f"It begins as ASCII, but is not valid UTF-8; read as {text.charset}."
+            self.notes.append(f"{self.file.name}: {text.caveat if is_first else late}")
         return text.charset
 
     def _transcoded(self, chunks: Iterator[bytes], charset: str) -> Iterator[bytes]:

@@ -7,8 +7,8 @@ from engine.corpus.source import CHUNK_BYTES, Rows, Source
 from engine.errors import InspectorError
 
 HOW_TO_GET_IT = (
-    "Parquet needs pyarrow, which the packaged app leaves out. Install the Python package with "
-    "`pip install 'tokenizer-inspector[parquet]'`, or convert the file to JSON Lines."
+    "Parquet needs pyarrow, which the packaged app leaves out. Run from source with the extra `parquet` "
+    "(`pip install pyarrow`), or convert the file to JSON Lines."
 )
 FIRST_ROWS = 64
 MAX_ROWS_AT_ONCE = 8192

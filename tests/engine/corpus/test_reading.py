@@ -234,7 +234,7 @@ def test_parquet_plain_and_gzipped(read):
 
 def test_parquet_says_how_to_get_its_library(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    assert "tokenizer-inspector[parquet]" in problems(read("t.parquet", b"PAR1")[2])[None]
+    assert "pip install pyarrow" in problems(read("t.parquet", b"PAR1")[2])[None]
 
 
 def test_a_folder_is_walked_once_without_its_hidden_files(tmp_path):
