@@ -101,7 +101,7 @@ def read_conversation(
             refuse_to_replace(output, [file])
         records = open_records(file, charset)
     else:
-        piped = options.read_input(file, None, "- and type it", charset, output)
+        piped = options.read_input(file, None, "-", charset, output)
         records = records_in(replace(piped, caveat=""), options.STANDARD_INPUT)
     if not (record := records.read((number or 1) - 1)):
         raise InspectorError(
