@@ -11,14 +11,14 @@ from engine.cli.chat import read_conversation
 from engine.compare import find_differences
 from engine.compare.readings import read_as, rivals
 from engine.compare.report import REPORT_FORMATS, Report
-from engine.compare.sides import LETTERS, Side
+from engine.compare.sides import LETTERS, PastedIds, Side
 from engine.errors import InspectorError
 from engine.export.atomic import refuse_to_replace
 from engine.export.formats import Format
 from engine.inputs import Input
 from engine.loading.builtins import DEFAULT
 from engine.loading.environments import reading_in
-from engine.pasted import Pasted, read_ids
+from engine.pasted import read_ids
 from engine.tokenizer import Tokenizer
 
 FOR_ONE_SIDE = re.compile(rf"([{LETTERS}]):(.*)", re.IGNORECASE | re.DOTALL)
@@ -91,21 +91,21 @@ def run(
         content = Chat(read_conversation(file, record, charset, output), generation_prompt=generation_prompt)
     else:
         content = options.read_input(file, text, "--text", charset, output)
-    listings = [(path.name, read_ids(path)) for path in id_files or ()]
+    pasted = [PastedIds(path.name, read_ids(path)) for path in id_files or ()]
     tokenizers = [
         options.open_tokenizer(source, reading, list(_for_side(letter, settings or [])), trust, output)
         for letter, (source, reading) in zip(LETTERS, wanted, strict=False)
     ]
     lead = tokenizers[0]
-    if len(tokenizers) == 1 and not listings:
+    if len(tokenizers) == 1 and not pasted:
         tokenizers += _other_readings(lead)
     sides = [
         _side(letter, tokenizer, content) for letter, tokenizer in zip(LETTERS, tokenizers, strict=False)
     ]
-    for name, listing in listings:
-        sides.append(Side(lead, Pasted(listing).encode(lead), name))
-        for remark in listing.remarks:
-            streams.tell(f"Note: {name}: {remark}")
+    for each in pasted:
+        sides.append(each.beside(lead))
+        for remark in each.listing.remarks:
+            streams.tell(f"Note: {each.name}: {remark}")
     found = find_differences([side.encoding for side in sides])
     streams.deliver(Report(sides, found, limit).export(chosen), output, force)
     if not found.identical:

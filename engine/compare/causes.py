@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
+from unicodedata import normalize
 
 import numpy as np
 
@@ -40,8 +42,8 @@ class _Stretch:
         return b"".join(token.bytes for token in self.tokens)
 
     @property
-    def is_inserted(self) -> bool:
-        return bool(self.encoding.inserted[self.part].all())
+    def inserted(self) -> list[Token]:
+        return list(compress(self.tokens, self.encoding.inserted[self.part]))
 
     @property
     def covered(self) -> bytes:
@@ -89,9 +91,9 @@ def _explanations(lead: _Stretch, side: _Stretch) -> Iterator[str]:
         for token in one.tokens:
             if not 0 <= token.id < len(one.encoding.vocabulary):
                 yield f"The id {token.id} of {one.letter} is outside the vocabulary."
-        if not other.indices and one.is_inserted:
-            added = _named(one.tokens) if one.spelled.strip() else f"a prefix space, {_named(one.tokens)}"
-            yield f"{one.letter} adds {added}, and {other.letter} does not."
+        if len(added := one.inserted) > len(other.inserted) and (same_text or not other.indices):
+            words = _named(added) if added[0].bytes.strip() else f"a prefix space, {_named(added)}"
+            yield f"{one.letter} adds {words}, and {other.letter} does not."
         elif not other.indices and same_text and not one.covered:
             yield f"{one.letter} normalises the text just before into more tokens: {_named(one.tokens)}."
         elif not other.indices:
@@ -105,7 +107,7 @@ def _explanations(lead: _Stretch, side: _Stretch) -> Iterator[str]:
         yield from _unmatched_special(one, other)
     if max(len(lead.indices), len(side.indices)) <= EXAMINED_TOKENS:
         yield from _other_text(lead, side, same_text)
-    for one, other in both:
+    for one, other in sorted(both, key=lambda pair: len(pair[0].indices)):
         if missing := [token for token in one.tokens if not other.has_token(token)]:
             yield f"{other.letter} has no token for {_named(missing)}."
     if lead.spelled != side.spelled and _solid(lead.spelled) == _solid(side.spelled):
@@ -128,8 +130,12 @@ def _other_text(lead: _Stretch, side: _Stretch, same_text: bool) -> Iterator[str
     if not same_text:
         yield f"The text itself differs between {lead.letter} and {side.letter}."
     for one in lead, side:
-        if _solid(one.covered) != _solid(one.spelled) and not one.encoding.inserted[one.part].any():
-            yield f"{one.letter} normalises this text to “{visible_bytes(one.spelled, longest=60)}”."
+        typed, spelled = (_solid(text).decode(errors="replace") for text in (one.covered, one.spelled))
+        if typed != spelled and not one.inserted:
+            # Composed and decomposed letters look the same, so only the form's name tells anything.
+            form = next((form for form in ("NFC", "NFD") if normalize(form, typed) == spelled), None)
+            shown = f"Unicode's {form}" if form else f"“{visible_bytes(one.spelled, longest=60)}”"
+            yield f"{one.letter} normalises this text to {shown}."
 
 
 def _solid(text: bytes) -> bytes:

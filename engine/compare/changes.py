@@ -39,6 +39,12 @@ class TemplateChange:
     name: str
     lines: tuple[str, ...]
     """A unified diff without its header. Each line begins with "-", "+", " " or "@"."""
+    in_first: bool
+    in_second: bool
+
+    def caption(self, first: str, second: str) -> str:
+        owner = first if self.in_first else second
+        return f"“{self.name}” {'differs' if self.in_first and self.in_second else f'is only in {owner}'}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +128,8 @@ def _templates(ours: Mapping[str, str], theirs: Mapping[str, str]) -> Iterator[T
     for name in sorted({*ours, *theirs}, key=lambda name: (name != DEFAULT, name)):
         if (one := ours.get(name, "")) != (other := theirs.get(name, "")):
             lines = tuple(islice(unified_diff(_lines(one), _lines(other), n=2, lineterm=""), 2, None))
-            yield TemplateChange(name, lines or (f"@@ They differ after line {MAX_DIFFED_LINES:,}.",))
+            beyond = f"@@ They differ after line {MAX_DIFFED_LINES:,}."
+            yield TemplateChange(name, lines or (beyond,), bool(one), bool(other))
 
 
 def _lines(template: str) -> list[str]:

@@ -120,7 +120,7 @@ def _change_lines(changes: Changes, letter: str, limit: int) -> Iterator[str]:
         for name, value in (LETTERS[0], contrast.first), (letter, contrast.second):
             yield f"  {name}  " + value.replace("\n", "\n       ")
     for template in changes.templates:
-        yield f"Chat template “{template.name}” (- {LETTERS[0]}, + {letter})"
+        yield f"The chat template {template.caption(LETTERS[0], letter)} (- {LETTERS[0]}, + {letter})"
         shown = template.lines[: limit * DIFF_LINES_AN_ITEM]
         yield from (f"  {line}" for line in shown)
         if rest := len(template.lines) - len(shown):

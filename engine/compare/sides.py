@@ -9,6 +9,8 @@ from engine.compare.differences import Differences
 from engine.display import visible_bytes
 from engine.display.facts import counted
 from engine.encoding import Encoding
+from engine.errors import InspectorError
+from engine.pasted import Listing, Pasted
 from engine.round_trip import Departure, first_departure
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Kind
@@ -34,6 +36,19 @@ class Side:
     @property
     def maker(self) -> str:
         return f"in the vocabulary of {LETTERS[0]}" if self.pasted_from else maker_of(self.tokenizer)
+
+
+@dataclass(frozen=True, eq=False)
+class PastedIds:
+    name: str
+    listing: Listing
+
+    def __post_init__(self) -> None:
+        if not len(self.listing.ids):
+            raise InspectorError(f"{self.name}: there are no ids. Give them as your program printed them.")
+
+    def beside(self, lead: Tokenizer) -> Side:
+        return Side(lead, Pasted(self.listing).encode(lead), self.name)
 
 
 @dataclass(frozen=True)

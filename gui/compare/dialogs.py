@@ -7,10 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QVBoxLayout, QWidget
 
-from engine import InspectorError
+from engine.compare.sides import PastedIds
 from engine.loading.environments import examine, interpreter
-from engine.pasted import Listing, parse_ids, read_ids
-from gui.compare.session import PastedIds
+from engine.pasted import parse_ids, read_ids
 from gui.shell.dialog import Dialog
 from gui.shell.file_dialogs import ask_for_files, ask_for_folder
 from gui.widgets import plain
@@ -65,10 +64,10 @@ class IdsDialog(_Question):
 
     def _parse(self) -> None:
         source = self.editor.source
-        self._try(lambda: _named("Pasted ids", parse_ids(source)), "Reading…")
+        self._try(lambda: PastedIds("Pasted ids", parse_ids(source)), "Reading…")
 
     def _read(self, paths: Sequence[Path]) -> None:
-        self._try(lambda: _named(paths[0].name, read_ids(paths[0])), "Reading…")
+        self._try(lambda: PastedIds(paths[0].name, read_ids(paths[0])), "Reading…")
 
 
 class EnvironmentDialog(_Question):
@@ -92,9 +91,3 @@ class EnvironmentDialog(_Question):
     def _examine(self) -> None:
         path = self.path.text()
         self._try(lambda: examine(interpreter(path)), "Asking it for its libraries…")
-
-
-def _named(name: str, listing: Listing) -> PastedIds:
-    if not len(listing.ids):
-        raise InspectorError("There are no ids here. Paste them as your program printed them.")
-    return PastedIds(name, listing)

@@ -24,7 +24,7 @@ def summary(changes: Changes, letter: str, theme: Theme) -> str:
         for change, pairs in changes.tokens.items()
         if pairs
     ]
-    templates = [f"“{each.name}” differs" for each in changes.templates]
+    templates = [each.caption(LETTERS[0], letter) for each in changes.templates]
     sections = {
         "Tokens": _lines(tokens),
         "Chat templates": _lines(templates),

@@ -11,22 +11,15 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from engine import Cancelled, Encoding, InspectorError, Tokenizer
 from engine.chat import Chat
 from engine.compare import Differences, find_differences, sides
-from engine.compare.sides import LETTERS, Counts, RoundTrip, Side
+from engine.compare.sides import LETTERS, Counts, PastedIds, RoundTrip, Side
 from engine.inputs import Input
 from engine.options import Value
-from engine.pasted import Listing, Pasted
 from gui.shell.settings import Recipe
 from gui.state import State
 
 COMPARING, ROUND_TRIPS = "compare", "compare round trips"
 LINGER_MS = 200
 """How long a result stays on screen while its successor is on the way, so that typing does not flicker."""
-
-
-@dataclass(frozen=True, eq=False)
-class PastedIds:
-    name: str
-    listing: Listing
 
 
 @dataclass(eq=False)
@@ -223,7 +216,7 @@ def _side(slot: Slot, lead: Tokenizer, subject: Input) -> Side:
             return side
         previous = side.encoding
     if slot.pasted:
-        return Side(lead, Pasted(slot.pasted.listing).encode(lead), slot.pasted.name)
+        return slot.pasted.beside(lead)
     return Side(tokenizer, subject.encode(tokenizer, previous))
 
 

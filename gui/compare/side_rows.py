@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QPalette
@@ -65,6 +66,9 @@ class SideRow(QObject):
         if tokenizer:
             self._name(tokenizer.name, tokenizer.source)
             self.options.show_options(with_reading(tokenizer))
+            controls = (control.widget for control in self.options.controls.values())
+            for earlier, later in pairwise((self.unfold, *controls)):
+                QWidget.setTabOrder(earlier, later)
             self._say(_described(tokenizer), tokenizer.reading)
         elif slot and slot.pasted:
             self._name(slot.pasted.name)

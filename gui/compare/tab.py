@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QTabWidget, QVBox
 
 from engine import InspectorError
 from engine.compare.report import REPORT_FORMATS, Report
+from engine.compare.sides import PastedIds
 from engine.loading.environments import Environment, reading_in
 from engine.loading.identify import Identified, identify
 from gui.actions import Action, Menu
@@ -17,7 +19,7 @@ from gui.compare.actions import Request
 from gui.compare.changes_page import ChangesPage
 from gui.compare.dialogs import EnvironmentDialog, IdsDialog
 from gui.compare.notice import reread
-from gui.compare.session import PastedIds, Session, Slot
+from gui.compare.session import Session, Slot
 from gui.compare.side_rows import FIRST_NUMBER, SideRows
 from gui.compare.tokens_page import TokensPage
 from gui.export.offers import Choice, Offer
@@ -135,6 +137,10 @@ class CompareTab(Tab):
         column = QVBoxLayout(self)
         for widget in self.sides, self.banner, self.pages:
             column.addWidget(widget, widget is self.pages)
+        buttons = self.add_tokenizer, self.add_reading, self.add_ids, self.add_python
+        rows = (widget for row in self.sides.rows for widget in (row.picker, row.unfold, row.remove))
+        for earlier, later in pairwise((*buttons, *rows)):
+            self.setTabOrder(earlier, later)
         self.setFocusProxy(self.tokens)
 
     def _show_slots(self) -> None:

@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 
 import pytest
@@ -112,6 +113,7 @@ def test_chats_go_through_each_sides_format(compare, tmp_path):
         ((*BOTH, "--set", "C:add_special=false"), "no tokenizer is that side"),
         ((*BOTH, *["--reading", "x"] * 3), "2 tokenizers and 3 readings"),
         (("--ids", "missing.txt"), "missing.txt"),
+        (("--ids", os.devnull), "no ids"),
         ((*BOTH, "-o", "text.txt", "--force"), "text.txt"),
     ],
 )
