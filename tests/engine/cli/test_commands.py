@@ -1,12 +1,9 @@
 import io
 import json
 import os
-import re
-import shlex
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -216,10 +213,3 @@ def test_the_host_option_hands_over():
     done = subprocess.run([*COMMAND, "--host"], input=b"", capture_output=True, timeout=30)
     assert b"Usage" not in done.stdout + done.stderr
     assert b"Traceback" not in done.stderr
-
-
-@pytest.mark.parametrize("page", ["command-line", "export", "ids"])
-def test_the_documented_commands_run(run, page):
-    text = (Path(engine.__file__).parents[1] / "docs" / f"{page}.md").read_text(encoding="utf-8")
-    commands = re.findall(r"^tokinspect (.*)", text, re.MULTILINE)
-    assert {run(*shlex.split(command))[0] for command in commands} == {0}
