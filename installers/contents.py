@@ -17,6 +17,7 @@ WHOLE_PACKAGES = (
     "gui",
     "resources",
     "huggingface_hub",
+    "mistral_common",
     "sentencepiece",
     "tiktoken_ext",
     "tokenizers",
@@ -34,6 +35,7 @@ UNUSED_MODULES = (
     "transformers.testing_utils",
     "transformers.trainer",
     "huggingface_hub.cli*",
+    "mistral_common.experimental*",
 )
 USED_MODULES = ("transformers.models.auto.modeling_auto",)
 COLLECTION_MODES = {"transformers.models": "py", "transformers.models.auto": "pyz+py"}
@@ -46,6 +48,7 @@ UNUSED_STANDARD_MODULES = {
     *("readline", "dbm", "_dbm", "_gdbm"),
 }
 UNUSED_LIBRARY_PARTS = (
+    "PIL._avif",
     "PIL._imagingft",
     "PIL._imagingtk",
     "PySide6.QtNetwork",

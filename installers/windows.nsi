@@ -1,6 +1,10 @@
 ; Installs for the current user, so it needs no administrator. windows.py defines the names.
 
 Unicode true
+; A Wine for 64 bits runs no 32-bit installer. Debian's NSIS can make the other kind.
+!if /FileExists "${NSISDIR}\Stubs\lzma_solid-amd64-unicode"
+  Target amd64-unicode
+!endif
 ManifestDPIAware true
 RequestExecutionLevel user
 SetCompressor /SOLID lzma

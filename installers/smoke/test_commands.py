@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from engine.cli.commands import COMMANDS
 from installers.product import ROOT, VERSION, WINDOW
@@ -18,6 +19,13 @@ RUNS = [
     ["decode", "--ids", "tensor([[1, 23325, 2294]])"],
     ["vocab", "--search", "hello", "-f", "csv"],
     ["save", "-o", "saved", "--force"],
+    ["chat", "chat.json"],
+    ["chat", "chat.json", "-t", "mistral-tekken"],
+    ["chat", "chat.json", "--template", "template.jinja", "-f", "json"],
+    ["compare", "a.txt", "-t", "mistral-v3", "-t", "mistral-tekken"],
+    ["count", "a.txt", "chat.json", "-t", "mistral-v3", "-t", "mistral-tekken", "-f", "csv"],
+    ["count", "rows.jsonl", "--show", "words", "-f", "csv"],
+    ["check", "a.txt"],
 ]
 
 
@@ -35,6 +43,9 @@ def from_source(app, arguments):
 @pytest.fixture
 def app(app):
     app.file("a.txt", TEXT)
+    app.file("chat.json", json.dumps([{"role": "user", "content": TEXT}]))
+    app.file("template.jinja", "{% for message in messages %}<{{ message.content }}>{% endfor %}")
+    app.file("rows.jsonl", f"{json.dumps({'text': TEXT})}\n" * 3)
     (app.home / "cyrillic.txt").write_bytes("Съешь же ещё этих мягких французских булок.".encode("cp1251"))
     return app
 
@@ -73,9 +84,27 @@ def test_a_saved_tokenizer_loads_in_transformers(app):
     assert saved.encode(TEXT) == original.encode(TEXT) == app.ids(TEXT, "-t", "saved")
 
 
-def test_what_needs_torch_says_so(app):
+def test_a_picture_gets_its_tokens_and_its_positions_ask_for_torch(app):
+    Image.new("RGB", (280, 140)).save(app.home / "picture.png")
+    app.file(
+        "chat.json", json.dumps([{"role": "user", "content": [{"type": "image", "image": "picture.png"}]}])
+    )
+    arguments = "chat", "chat.json", "-t", shared("tokenizers/qwen2-vl")
+    pieces = [token["piece"] for token in app.json(*arguments)["tokens"]]
+    # A token stands for 2 by 2 patches of 14 pixels.
+    assert pieces.count("<|image_pad|>") == (280 // 28) * (140 // 28)
+    assert "PyTorch" in app.console(*arguments, "--positions").stderr
+
+
+def test_the_users_own_python_reads_a_tokenizer(app):
+    folder = app.file("byt5/tokenizer_config.json", '{"tokenizer_class": "ByT5Tokenizer"}').parent
+    assert app.ids("a", "-t", folder, "--reading", f"python:{sys.executable}") == [ord("a") + 3, 1]
+
+
+def test_what_needs_torch_or_pyarrow_says_so(app):
     assert "PyTorch" in app.console("encode", "a.txt", "-o", "ids.pt", status=2).stderr
     assert not (app.home / "ids.pt").exists()
+    assert "pyarrow" in app.console("count", app.file("a.parquet", "PAR1\0PAR1"), status=2).stderr
 
 
 def test_bad_input_gets_a_message(app):

@@ -30,8 +30,12 @@ def wait_for(condition):
     return result
 
 
+def find_window(pattern):
+    return xdotool("search", "--onlyvisible", "--name", pattern)
+
+
 def window_named(pattern):
-    return wait_for(lambda: xdotool("search", "--onlyvisible", "--name", pattern))
+    return wait_for(lambda: find_window(pattern))
 
 
 @contextmanager
@@ -52,7 +56,9 @@ class Desktop:
         # With no window manager, nothing else hands out the focus.
         xdotool("windowfocus", "--sync", self.window, "sleep", 0.2, "key", "--delay", 150, *keys)
 
-    def drop(self, *paths):
+    @contextmanager
+    def dropping(self, *paths):
+        """The window asks the source for the names after the drop, so the source stays for the block."""
         command = [sys.executable, Path(__file__).with_name("drag.py"), *paths]
         with running(command, env=self.app.environment, stdout=subprocess.PIPE) as source:
             window_named("Drag source")
@@ -61,16 +67,25 @@ class Desktop:
             for place in range(100, 500, 100):
                 xdotool("mousemove", place, place, "sleep", 0.1)
             xdotool("mouseup", 1)
-            window_named(f"^{paths[0].name}")
+            yield
 
-    def diagnostics(self):
-        self.press("alt+h", "d")
+    def show_tab(self, title):
+        self.press(f"ctrl+{list(registry.TABS).index(title) + 1}")
+
+    def copy(self, *keys):
+        self.press(*keys)
         command = ["xclip", "-out", "-selection", "clipboard"]
         return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_SECONDS).stdout
 
+    def diagnostics(self):
+        return self.copy("alt+h", "d")
+
     def export(self, name):
-        self.press("ctrl+e")
-        xdotool("windowfocus", "--sync", window_named("^Export"), "sleep", 0.2, "key", "ctrl+a", "type", name)
+        def dialog():
+            """None opens until the tab has something to export."""
+            return find_window("^Export") or self.press("ctrl+e", "sleep", 1)
+
+        xdotool("windowfocus", "--sync", wait_for(dialog), "sleep", 0.2, "key", "ctrl+a", "type", name)
         xdotool("key", "Return")
         wait_for((self.app.home / name).exists)
         return (self.app.home / name).read_bytes()
@@ -89,7 +104,8 @@ def desktop(app):
 
 def test_dropped_files_open_and_their_tokens_are_exported(app, desktop):
     model = shared("tokenizers/llama2/tokenizer.json")
-    desktop.drop(app.file("notes.txt", TEXT), model)
+    with desktop.dropping(app.file("notes.txt", TEXT), model):
+        window_named("^notes.txt")
     wait_for(lambda: "read by tokenizers" in desktop.diagnostics())
     rows = desktop.export("tokens.jsonl").splitlines()
     assert [json.loads(row)["id"] for row in rows] == app.ids(TEXT, "-t", model)
@@ -97,7 +113,8 @@ def test_dropped_files_open_and_their_tokens_are_exported(app, desktop):
 
 
 def test_the_diagnostics_and_the_log_hold_none_of_the_text(app, desktop):
-    desktop.drop(app.file("secret.txt", TEXT))
+    with desktop.dropping(app.file("secret.txt", TEXT)):
+        window_named("^secret.txt")
     report = wait_for(desktop.diagnostics)
     assert report.startswith(f"{TITLE} {VERSION} (packaged)")
     assert "on xcb" in report
@@ -107,6 +124,24 @@ def test_the_diagnostics_and_the_log_hold_none_of_the_text(app, desktop):
 
 
 def test_every_tab_opens(app, desktop):
-    for number in range(1, len(registry.TABS) + 1):
-        desktop.press(f"ctrl+{number}")
+    for title in registry.TABS:
+        desktop.show_tab(title)
     assert "Error" not in wait_for(desktop.diagnostics)
+
+
+def test_a_dropped_chat_and_dropped_ids_reach_their_panels(app, desktop):
+    chat = app.file("chat.json", json.dumps([{"role": "user", "content": TEXT}]))
+    for path, ids in (chat, app.json("chat", chat)["ids"]), (app.file("ids.txt", "[1, 23325]"), [1, 23325]):
+        with desktop.dropping(path):
+            wait_for(lambda ids=ids: desktop.copy("ctrl+shift+c") == str(ids))
+
+
+def test_a_corpus_is_counted_and_charted(app, desktop):
+    desktop.show_tab("Corpus")
+    with desktop.dropping(app.file("corpus/notes.txt", TEXT).parent):
+        assert b"notes.txt" in desktop.export("counts.csv")
+
+
+def test_the_check_tab_exports_its_report(app, desktop):
+    desktop.show_tab("Check")
+    assert json.loads(desktop.export("report.json")).keys() == app.json("check").keys()
