@@ -55,7 +55,7 @@ def _differences_and_counts(sides: list[Side]) -> object:
 def scrolling(probe: "Probe", _scratch: Path) -> Iterator[Figure]:
     from benchmarks.window_probe import FRAME_GOAL_MS, FRAMES, STALL_GOAL_MS, Stalls, _percentile
     from engine.inputs import Text
-    from gui.shell.settings import Recipe
+    from gui.settings import Recipe
 
     state = probe.state
     state.asked.emit("Compare", (Recipe("mistral-tekken"),))

@@ -24,8 +24,8 @@ from benchmarks.figures import Figure
 from engine.inputs import Text
 from gui.app import SWITCH_INTERVAL_SECONDS
 from gui.main_window import MainWindow
+from gui.settings import open_settings
 from gui.shell.launch import Application
-from gui.shell.settings import open_settings
 from gui.state import State
 
 KEYSTROKE_GOALS_MS = {"1 KB": (1_000, 16), "100 KB": (100_000, 30), "1 MB": (1_000_000, 50)}

@@ -14,9 +14,9 @@ from PySide6.QtCore import QEventLoop, QTimer
 
 from engine.inputs import Text
 from gui.main_window import FIRST_SIZE, MainWindow
+from gui.settings import Recipe, open_settings
 from gui.shell.appearance import restore_appearance
 from gui.shell.launch import Application
-from gui.shell.settings import Recipe, open_settings
 from gui.state import State
 
 IMAGES = Path(__file__).parent / "images"

@@ -14,19 +14,19 @@ from engine.inputs import Text
 from engine.loading.builtins import DEFAULT
 from gui import registry
 from gui.actions import Action, Menu
+from gui.settings import Recipe, recent_recipes, remember, stored_bytes
 from gui.shell import diagnostics
 from gui.shell.appearance import appearance_actions
 from gui.shell.drops import FileDrops
-from gui.shell.file_dialogs import ask_for_files, ask_for_folder
 from gui.shell.menus import Menus
 from gui.shell.notices import Alerts, Notes
 from gui.shell.opener import Opener
-from gui.shell.settings import Recipe, recent_recipes, remember, stored_bytes
 from gui.shell.status_bar import StatusBar
-from gui.shell.tabs import Tabs
 from gui.shell.toolbar import Toolbar
 from gui.shell.watcher import FileWatcher
 from gui.state import State
+from gui.widgets.file_dialogs import ask_for_files, ask_for_folder
+from gui.widgets.tabs import Tabs
 
 TITLE = "Tokenizer Inspector"
 FIRST_SIZE = QSize(1400, 860)
@@ -161,14 +161,14 @@ class MainWindow(QMainWindow):
         ask_for_files(self, "Open as Text", lambda paths: self.opener.open_text(paths[0]), several=False)
 
     def _pick_tokenizer(self) -> None:
-        from gui.shell.picker import Picker
+        from gui.widgets.picker import Picker
 
         picker = Picker(self, self.state.workers, recent_recipes(self.settings))
         picker.picked.connect(self.opener.open_tokenizer)
         picker.open()
 
     def _log_in(self) -> None:
-        from gui.shell.permissions import LoginDialog
+        from gui.widgets.permissions import LoginDialog
 
         LoginDialog(self, self.state.workers).open()
 

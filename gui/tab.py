@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
 from gui.actions import Action
 from gui.state import State
+
+if TYPE_CHECKING:
+    from gui.offers import Offer
 
 
 class Tab(QWidget):
@@ -31,6 +35,10 @@ class Tab(QWidget):
     def take_drop(self, paths: Sequence[Path]) -> bool:
         """Files were dropped or opened while this tab was in front. True if it has taken them."""
         return False
+
+    def offer(self) -> "Offer | None":
+        """What "Export…" can write while this tab is in front. None while there is nothing."""
+        return None
 
     def save_layout(self, settings: QSettings) -> None:
         pass

@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
 from engine.batch import Batch, Side
-from gui.shell.flow import FlowLayout
 from gui.widgets import plain
+from gui.widgets.flow import FlowLayout
 
 LONGEST_ROW = 1 << 21
 PAD_LENGTHS = {"Pad to the longest": False, "Pad to the maximum": True}

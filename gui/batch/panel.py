@@ -7,7 +7,7 @@ from engine.batch import Padded
 from engine.encoding import Layer
 from gui.batch.controls import BatchControls
 from gui.batch.grid import MAX_COLUMNS, PIECES, BatchGrid
-from gui.inspect.parts import InputPanel
+from gui.parts import InputPanel
 from gui.state import State
 from gui.widgets import plain
 from gui.widgets.editor import TrueTextEdit

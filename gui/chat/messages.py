@@ -16,9 +16,9 @@ from engine.encoding import Layer
 from gui.chat.draft import Draft
 from gui.chat.picture import PicturePane
 from gui.chat.rows import RowTable
-from gui.shell.file_dialogs import ask_for_files
 from gui.widgets import plain
 from gui.widgets.editor import TrueTextEdit
+from gui.widgets.file_dialogs import ask_for_files
 
 EMPTY = "Add a message, or drop a chat in JSON, JSON Lines or ShareGPT's format."
 HINTS = {

@@ -16,10 +16,10 @@ from gui.chat.draft import Draft
 from gui.chat.messages import MessagesPage
 from gui.chat.stepper import Stepper
 from gui.chat.template import TemplatePage
-from gui.inspect.parts import InputPanel
-from gui.shell.file_dialogs import ask_for_files
+from gui.parts import InputPanel
 from gui.state import State
 from gui.widgets import plain
+from gui.widgets.file_dialogs import ask_for_files
 
 LINES = 14
 TITLES = MESSAGES, JSON, TOOLS, TEMPLATE = "Messages", "JSON", "Tools", "Template"

@@ -12,8 +12,8 @@ from engine.chat_templates import read_template_file
 from engine.inputs import Text
 from gui.chat.code import CodeEdit
 from gui.chat.draft import Draft
-from gui.shell.file_dialogs import ask_for_files
 from gui.widgets import plain
+from gui.widgets.file_dialogs import ask_for_files
 
 AUTOMATIC = "Automatic"
 WITHOUT_JINJA = "This model's chats are encoded by its own library, without a template."

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QPushButton, QSplitter, 
 from engine import InspectorError, Tokenizer, utf8
 from engine.check import Example, Report, Result, Status, judged_settings, run_checks
 from engine.check.export import REPORT_FORMATS, export_report
+from gui import parts
 from gui.actions import Action, Menu
 from gui.check.details import Details, emphasised
 from gui.check.model import CheckModel
-from gui.export.offers import Choice, Offer
-from gui.inspect import parts
-from gui.shell.settings import Recipe, stored_bytes
+from gui.offers import Choice, Offer
+from gui.settings import Recipe, stored_bytes
 from gui.state import State
 from gui.tab import Tab
 from gui.widgets import plain

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QVBoxLayout, QWidget
 from engine.compare.sides import PastedIds
 from engine.loading.environments import examine, interpreter
 from engine.pasted import parse_ids, read_ids
-from gui.shell.dialog import Dialog
-from gui.shell.file_dialogs import ask_for_files, ask_for_folder
 from gui.widgets import plain
+from gui.widgets.dialog import Dialog
 from gui.widgets.editor import TrueTextEdit
+from gui.widgets.file_dialogs import ask_for_files, ask_for_folder
 from gui.workers import Workers
 
 Role = QDialogButtonBox.ButtonRole

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine import Tokenizer
 from engine.inputs import Text
-from gui.shell.settings import Recipe
+from gui.settings import Recipe
 from gui.state import State
 from gui.widgets.banner import Message, Severity
 

@@ -14,7 +14,7 @@ from engine.compare import Differences, find_differences, sides
 from engine.compare.sides import LETTERS, Counts, PastedIds, RoundTrip, Side
 from engine.inputs import Input
 from engine.options import Value
-from gui.shell.settings import Recipe
+from gui.settings import Recipe
 from gui.state import State
 
 COMPARING, ROUND_TRIPS = "compare", "compare round trips"

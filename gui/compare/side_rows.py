@@ -14,12 +14,12 @@ from engine.compare.sides import HEADINGS, LETTERS, maker_of
 from engine.options import Value
 from gui.compare.painting import side_colour
 from gui.compare.session import Session, Slot
-from gui.shell.option_controls import OptionControls
-from gui.shell.settings import Recipe
-from gui.shell.toolbar import PickerButton, with_reading
+from gui.settings import Recipe
 from gui.state import State
 from gui.theme import theme_of
 from gui.widgets import plain
+from gui.widgets.option_controls import OptionControls, with_reading
+from gui.widgets.picker_button import PickerButton
 
 FIRST_NUMBER = 4
 """The column of the first of `HEADINGS`."""

@@ -22,15 +22,15 @@ from gui.compare.notice import reread
 from gui.compare.session import Session, Slot
 from gui.compare.side_rows import FIRST_NUMBER, SideRows
 from gui.compare.tokens_page import TokensPage
-from gui.export.offers import Choice, Offer
+from gui.offers import Choice, Offer
+from gui.settings import Recipe, recipes_from, recipes_text, stored_bytes
 from gui.shell.opener import Opener
-from gui.shell.permissions import remedies
-from gui.shell.picker import Picker
-from gui.shell.settings import Recipe, recipes_from, recipes_text, stored_bytes
 from gui.state import State
 from gui.tab import Tab
 from gui.widgets import plain
 from gui.widgets.banner import Banner, Message, Severity
+from gui.widgets.permissions import remedies
+from gui.widgets.picker import Picker
 
 EXPORTED_DIFFERENCES = 1000
 

@@ -3,11 +3,11 @@
 from time import monotonic
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from engine.estimates import progress_text
-from gui.shell.status_bar import PROGRESS_STEPS
 from gui.widgets import plain
+from gui.widgets.progress import ProgressBar
 from gui.workers import Request
 
 INVITATION = (
@@ -24,7 +24,7 @@ class Placard(QWidget):
         font = self.heading.font()
         font.setPointSizeF(1.5 * font.pointSizeF())
         self.heading.setFont(font)
-        self.bar = plain.named(QProgressBar(textVisible=False), "Progress of the count")
+        self.bar = ProgressBar("Progress of the count")
         self.bar.setFixedWidth(420)
         self.files_button, self.folder_button = QPushButton("Choose Files…"), QPushButton("Choose a Folder…")
         self.cancel_button, self.again_button = QPushButton("Cancel"), QPushButton("Count Again")
@@ -53,8 +53,7 @@ class Placard(QWidget):
         self._show(
             "Counting…", progress_text(done, total, monotonic() - request.began), self.bar, self.cancel_button
         )
-        self.bar.setMaximum(PROGRESS_STEPS if total else 0)
-        self.bar.setValue(done * PROGRESS_STEPS // total if total else 0)
+        self.bar.show_progress(done, total)
 
     def explain(self, heading: str, detail: str = "") -> None:
         self._show(heading, detail, self.again_button)

@@ -10,8 +10,7 @@ from engine.corpus.export import export_report, export_table
 from engine.export.formats import Format
 from engine.export.tables import TABLE_FORMATS
 from gui.corpus.pages import CostPage, Counted, LengthsPage, ListPage, Page
-from gui.export.offers import Choice, Offer
-from gui.export.tokens import png_chunks
+from gui.offers import Choice, Offer, png_chunks
 from gui.widgets import plain
 
 LISTS = {

@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
 
 from engine import InspectorError, Tokenizer
 from engine.corpus.labels import labels_of
-from gui.shell.flow import FlowLayout
-from gui.shell.permissions import remedies
-from gui.shell.picker import Picker
-from gui.shell.settings import Recipe
+from gui.settings import Recipe
 from gui.state import State
 from gui.theme import theme_of
 from gui.widgets import plain
 from gui.widgets.banner import Message, Severity
+from gui.widgets.flow import FlowLayout
+from gui.widgets.permissions import remedies
+from gui.widgets.picker import Picker
 
 MAX_TOKENIZERS = 6
 LONGEST_LABEL_PIXELS = 260

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QMenu, QPushBut
 
 from engine.corpus import Method, Report
 from engine.corpus.files import Layout
-from gui.shell.file_dialogs import COMMON_CHARSETS, ask_for_files, ask_for_folder
 from gui.widgets import plain
+from gui.widgets.file_dialogs import COMMON_CHARSETS, ask_for_files, ask_for_folder
 
 AUTOMATIC = "Automatic"
 

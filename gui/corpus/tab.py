@@ -14,6 +14,7 @@ from engine.corpus.columns import Row
 from engine.corpus.dropped import identify_dropped
 from engine.corpus.examples import Example, find_example
 from engine.loading.identify import Identified
+from gui import parts
 from gui.actions import Action, Menu
 from gui.corpus.pages import Counted
 from gui.corpus.placard import Placard
@@ -21,9 +22,8 @@ from gui.corpus.results import Results
 from gui.corpus.roster import Roster
 from gui.corpus.setup import Setup
 from gui.corpus.table import ReportView
-from gui.export.offers import Offer
-from gui.inspect import parts
-from gui.shell.settings import Recipe
+from gui.offers import Offer
+from gui.settings import Recipe
 from gui.state import State
 from gui.tab import Tab
 from gui.widgets.banner import Banner, Message, Severity

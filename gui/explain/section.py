@@ -9,7 +9,7 @@ from engine.display import look_of
 from engine.explain import Explanation, StageName, explain, explain_dropped
 from gui.explain.stages import StageRow
 from gui.explain.tree import StepTree
-from gui.inspect.parts import DetailSection
+from gui.parts import DetailSection
 from gui.state import State
 from gui.widgets import plain
 

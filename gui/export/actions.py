@@ -14,11 +14,9 @@ def actions(state: State, window: "MainWindow") -> list[Action]:
     """Each imports its dialog when it runs, which keeps the exporters out of the launch."""
 
     def export() -> None:
-        from gui.export.offers import ExportDialog, Exporting
-        from gui.export.tokens import tokens_offer
+        from gui.export.export_dialog import ExportDialog
 
-        tab = window.tabs.front
-        if offer := tab.offer() if isinstance(tab, Exporting) else tokens_offer(state, tab):
+        if offer := window.tabs.front.offer():
             ExportDialog(state, window, offer).open()
         else:
             state.failed.emit(

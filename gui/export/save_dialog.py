@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
 from engine import InspectorError, Tokenizer
 from engine.export.saving import native_files, prefixed, save
 from gui.export.writing import write
-from gui.shell.dialog import Dialog
-from gui.shell.file_dialogs import ask_for_folder
 from gui.state import State
 from gui.widgets import plain
+from gui.widgets.dialog import Dialog
+from gui.widgets.file_dialogs import ask_for_folder
 
 
 class SaveDialog(Dialog):

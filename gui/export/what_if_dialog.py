@@ -10,10 +10,10 @@ from engine import InspectorError, Tokenizer
 from engine.display import visible
 from engine.what_if import Addition, Trial, try_tokens
 from gui.export.save_dialog import SaveDialog
-from gui.shell.dialog import Dialog
 from gui.state import State
 from gui.theme import text_font
 from gui.widgets import plain
+from gui.widgets.dialog import Dialog
 from gui.widgets.tokens import TokenView
 
 TYPING_PAUSE_MS = 250

@@ -12,11 +12,11 @@ from engine.pasted import Decoded, Listing, Pasted
 from engine.pasted.files import open_ids
 from gui.actions import Action, Menu
 from gui.ids.drift import DriftBar
-from gui.inspect.parts import InputPanel
-from gui.shell.file_dialogs import ask_for_files
+from gui.parts import InputPanel
 from gui.state import State
 from gui.widgets import plain
 from gui.widgets.editor import TrueTextEdit
+from gui.widgets.file_dialogs import ask_for_files
 
 LANE = "open ids"
 LINES = 10

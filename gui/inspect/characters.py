@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QVBoxLayout
 from engine.display.facts import character_facts, whole_characters
 from engine.display.finding import bytes_under
 from gui.inspect.facts import FactGrid
-from gui.inspect.parts import DetailSection
+from gui.parts import DetailSection
 from gui.state import State
 
 MOST_CHARACTERS = 16

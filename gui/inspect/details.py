@@ -16,7 +16,7 @@ from engine.display.layers import layer_title, layer_value
 from gui import registry
 from gui.inspect.facts import FactGrid
 from gui.inspect.fold import Fold
-from gui.inspect.parts import DetailSection
+from gui.parts import DetailSection
 from gui.state import State
 from gui.theme import text_font, theme_of
 from gui.widgets import plain

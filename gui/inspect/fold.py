@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QVBoxLayout, QWidget
 
-from gui.inspect.parts import DetailSection
+from gui.parts import DetailSection
 from gui.state import State
 from gui.widgets import plain
 

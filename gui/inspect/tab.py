@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QPoint, QSettings, Qt, Signal
 from PySide6.QtGui import QWheelEvent
@@ -15,15 +15,18 @@ from gui import registry
 from gui.actions import Action, Menu
 from gui.inspect.details import Details
 from gui.inspect.edit_menu import copy_actions, edit_actions
-from gui.inspect.parts import Example, InputPanel
 from gui.inspect.round_trip import RoundTrip
 from gui.inspect.table import TokenTable
 from gui.inspect.text_panel import TextPanel
 from gui.inspect.tokens_pane import TokensPane
-from gui.shell.settings import stored_bytes
-from gui.shell.tabs import Tabs
+from gui.parts import Example, InputPanel
+from gui.settings import stored_bytes
 from gui.state import State
 from gui.tab import Tab
+from gui.widgets.tabs import Tabs
+
+if TYPE_CHECKING:
+    from gui.offers import Offer
 
 TITLE, TEXT, BATCH = "Inspect", "Text", "Batch"
 PANE_HEIGHT, TABLE_HEIGHT, DETAILS_WIDTH = 220, 146, 340
@@ -82,6 +85,12 @@ class InspectTab(Tab):
 
     def take_drop(self, paths: Sequence[Path]) -> bool:
         return self._panel.take_drop(paths)
+
+    def offer(self) -> "Offer | None":
+        # The exporters stay out of the launch.
+        from gui.inspect.offer import tokens_offer
+
+        return tokens_offer(self.state, self.view)
 
     def save_layout(self, settings: QSettings) -> None:
         self._fit_panel(0)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QVBoxLayout
 
 from engine import Encoding
 from engine.display.finding import bytes_under
-from gui.inspect.parts import InputPanel
+from gui.parts import InputPanel
 from gui.state import NO_TOKENS, State
 from gui.widgets import plain
 from gui.widgets.editor import TrueTextEdit

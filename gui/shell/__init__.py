@@ -1,1 +1,1 @@
-"""Everything around the tabs: menus, toolbar, banners, status bar, opening files and settings."""
+"""Everything around the tabs: menus, toolbar, banners, status bar and opening files."""

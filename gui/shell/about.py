@@ -10,8 +10,8 @@ import resources
 from engine.folders import APP
 from engine.version import VERSION
 from gui.shell.diagnostics import log_path
-from gui.shell.dialog import Dialog
 from gui.widgets import plain
+from gui.widgets.dialog import Dialog
 from gui.workers import Workers
 
 NOTICES = resources.FOLDER / "THIRD_PARTY_NOTICES.txt"

@@ -13,9 +13,9 @@ import resources
 from engine.folders import APP
 from engine.version import VERSION
 from gui.main_window import TITLE, MainWindow
+from gui.settings import open_settings
 from gui.shell import diagnostics
 from gui.shell.appearance import restore_appearance
-from gui.shell.settings import open_settings
 from gui.state import State
 
 

@@ -16,10 +16,10 @@ from engine.loading.builtins import DEFAULT
 from engine.loading.identify import Identified, identify
 from engine.text_files import read_text
 from gui import registry
-from gui.shell.file_dialogs import ask_for_charset
-from gui.shell.settings import Recipe
+from gui.settings import Recipe
 from gui.state import State
 from gui.widgets.banner import Message, Severity
+from gui.widgets.file_dialogs import ask_for_charset
 
 Claims = dict[str, list[Path]]
 """The files of each input panel, by its title."""
@@ -103,7 +103,7 @@ class Opener(QObject):
         self.reported.emit(Message(str(error), Severity.ERROR, buttons))
 
     def _refuse_tokenizer(self, recipe: Recipe, error: InspectorError) -> None:
-        from gui.shell.permissions import remedies
+        from gui.widgets.permissions import remedies
 
         self._keep_a_tokenizer(recipe)
         buttons = remedies(error, recipe, self.open_tokenizer, self._window, self._state.workers)

@@ -3,15 +3,15 @@
 from time import monotonic
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QStatusBar, QWidget
 
 from gui.state import State
 from gui.widgets import plain
+from gui.widgets.progress import ProgressBar
 from gui.workers import Request
 
 SHOWN_AFTER_SECONDS = 0.15
 """Quicker work is never shown, or the bar would flicker with every keystroke."""
-PROGRESS_STEPS = 1000
 
 
 class StatusBar(QStatusBar):
@@ -59,7 +59,7 @@ class Progress(QWidget):
         self._workers = state.workers
         self.label = plain.ElidedLabel()
         self.label.setMaximumWidth(360)
-        self.bar = plain.named(QProgressBar(textVisible=False), "Progress")
+        self.bar = ProgressBar("Progress")
         self.bar.setFixedSize(140, 12)
         self.cancel_button = plain.flat_button("Cancel", "Cancel this work")
         self.cancel_button.clicked.connect(self.cancel)
@@ -85,11 +85,8 @@ class Progress(QWidget):
 
     def _refresh(self) -> None:
         if request := self.request:
-            done, total = request.progress
             self.label.setText(f"{request.label}…")
-            # A bar counts in 32 bits, and one with no range shows that it is busy.
-            self.bar.setMaximum(PROGRESS_STEPS if total else 0)
-            self.bar.setValue(done * PROGRESS_STEPS // total if total else 0)
+            self.bar.show_progress(*request.progress)
         self.setVisible(request is not None)
         if self._labelled():
             self._timer.start()

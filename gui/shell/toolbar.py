@@ -4,39 +4,16 @@ from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QWidget
 
-from engine import Option, Tokenizer
 from engine.options import Value
 from gui.actions import Action, Menu
-from gui.shell.option_controls import OptionControls
 from gui.state import State
 from gui.widgets import plain
+from gui.widgets.option_controls import OptionControls, with_reading
+from gui.widgets.picker_button import PickerButton
 
 MARGIN = 8
-MAX_NAME_CHARACTERS = 38
-READING_HELP = "These files can be read in several ways, and the ways can give different ids."
-
-
-class PickerButton(QComboBox):
-    """Looks like a list that drops down, and asks for the picker."""
-
-    pressed = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Tokenizer")
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.addItem("Choose a tokenizer")
-
-    def show_tokenizer(self, tokenizer: Tokenizer) -> None:
-        name = tokenizer.name
-        name = name if len(name) <= MAX_NAME_CHARACTERS else f"…{name[-MAX_NAME_CHARACTERS:]}"
-        self.setItemText(0, f"{name}  ·  {tokenizer.blueprint.algorithm}  ·  {len(tokenizer.vocabulary):,}")
-        self.setToolTip(plain.tooltip(f"{tokenizer.source}\nClick to choose another tokenizer."))
-
-    def showPopup(self) -> None:
-        self.pressed.emit()
 
 
 class Toolbar(QWidget):
@@ -107,12 +84,6 @@ class Toolbar(QWidget):
             self._options_wrap = wrap
             self._grid.removeWidget(self.options)
             self._grid.addWidget(self.options, *((1, 0, 1, 3) if wrap else (0, 1, 1, 1)))
-
-
-def with_reading(tokenizer: Tokenizer) -> list[Option]:
-    """Its options, after one called "reading" if there is a choice of those."""
-    reading = Option("reading", "Read as", READING_HELP, tokenizer.reading, tokenizer.readings)
-    return [*[reading] * (len(tokenizer.readings) > 1), *tokenizer.options]
 
 
 def _button(action: Action) -> QPushButton:

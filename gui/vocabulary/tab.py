@@ -16,8 +16,8 @@ from engine.export.formats import Format
 from engine.export.vocabularies import VOCABULARY_FORMATS, export_vocabulary
 from engine.lexicon import Field, Lexicon, Query, Summary, count_ids, summarize
 from gui.actions import Action, Menu
-from gui.export.offers import Choice, Offer
-from gui.shell.settings import stored_bytes
+from gui.offers import Choice, Offer
+from gui.settings import stored_bytes
 from gui.state import State
 from gui.tab import Tab
 from gui.vocabulary.filters import Filters

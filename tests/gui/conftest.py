@@ -12,7 +12,7 @@ from shiboken6 import isValid
 import resources
 from engine.inputs import Text
 from gui.main_window import MainWindow
-from gui.shell.settings import open_settings
+from gui.settings import open_settings
 from gui.state import State
 
 PATIENCE_MS = 30_000

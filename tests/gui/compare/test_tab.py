@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 from engine.chat import SAMPLE, Chat
 from engine.export.formats import Format
 from engine.inputs import Text
-from gui.shell.settings import Recipe
+from gui.settings import Recipe
 from tests.chats import small_model
 from tests.gguf_files import sentencepiece_keys, write_gguf
 from tests.material import shared_tokenizer

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLi
 from engine import jobs
 from engine.chat import Chat, close_hosts
 from gui.corpus import tab as tab_module
-from gui.export.offers import ExportDialog
-from gui.shell.picker import Picker
+from gui.export.export_dialog import ExportDialog
+from gui.widgets.picker import Picker
 from tests.material import shared
 from tests.specimens import specimen
 

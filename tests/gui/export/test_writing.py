@@ -12,7 +12,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 import engine
 from engine.inputs import Text
-from gui.export.offers import ExportDialog
+from gui.export.export_dialog import ExportDialog
 from gui.export.save_dialog import SaveDialog
 from gui.export.what_if_dialog import WhatIfDialog
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QTextCursor
 
 from engine.display import Look
 from gui.inspect import table as table_module
-from gui.inspect.parts import Example
+from gui.parts import Example
 from tests.material import hub_tokenizer
 
 Key, LEFT, SHIFT = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier

@@ -5,8 +5,8 @@ import json
 import pytest
 from PySide6.QtCore import Qt
 
-from gui.shell.permissions import ConsentDialog, LoginDialog
-from gui.shell.picker import Picker
+from gui.widgets.permissions import ConsentDialog, LoginDialog
+from gui.widgets.picker import Picker
 from tests.hub_server import TOKEN, serving
 from tests.material import shared, shared_tokenizer
 

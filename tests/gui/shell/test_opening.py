@@ -8,9 +8,9 @@ from engine import jobs
 from engine.errors import ConsentNeeded, LoginNeeded
 from engine.inputs import Text
 from engine.loading import hub
-from gui.shell import settings
-from gui.shell.permissions import ConsentDialog, LoginDialog
-from gui.shell.settings import Recipe
+from gui import settings
+from gui.settings import Recipe
+from gui.widgets.permissions import ConsentDialog, LoginDialog
 
 LEFT = Qt.MouseButton.LeftButton
 

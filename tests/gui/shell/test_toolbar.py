@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QToolButton
 
 from engine import Option
 from engine.loading.catalogue import built_ins, presets
-from gui.shell import picker, settings
-from gui.shell.picker import Picker
+from gui import settings
+from gui.widgets import picker
+from gui.widgets.picker import Picker
 
 LANGUAGES = {"hin_Deva": "Hindi", "tam_Taml": "Tamil"}
 OPTIONS = (

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 
 from engine.inputs import Text
 from engine.version import VERSION
+from gui.settings import Recipe, remember
 from gui.shell import diagnostics
 from gui.shell.about import AboutDialog
-from gui.shell.settings import Recipe, remember
 
 
 def start(make_window, settle):

@@ -1,4 +1,4 @@
-"""What the shell's dialogs have in common."""
+"""What the window's dialogs have in common."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget

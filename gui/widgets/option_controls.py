@@ -17,14 +17,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine import Option
+from engine import Option, Tokenizer
 from engine.options import Value
-from gui.shell.flow import FlowLayout
 from gui.widgets import plain
+from gui.widgets.flow import FlowLayout
 
 MAX_FIELD_CHARACTERS = 20
 ALWAYS_SHOWN = "add_special", "parse_special"
 """Every tokenizer has these. Any other option is shown only where it applies."""
+READING_HELP = "These files can be read in several ways, and the ways can give different ids."
 SEGMENT_STYLE = """
     QToolButton { padding: 3px 10px; border: 1px solid palette(mid); background: palette(button); }
     QToolButton:checked { background: palette(highlight); color: palette(highlighted-text); }
@@ -97,6 +98,12 @@ class OptionControls(QWidget):
             self._flow.addWidget(row)
         for name in self.controls.keys() & focused:
             self.controls[name].widget.setFocus()
+
+
+def with_reading(tokenizer: Tokenizer) -> list[Option]:
+    """Its options, after one called "reading" if there is a choice of those."""
+    reading = Option("reading", "Read as", READING_HELP, tokenizer.reading, tokenizer.readings)
+    return [reading, *tokenizer.options] if len(tokenizer.readings) > 1 else list(tokenizer.options)
 
 
 def _shape(option: Option) -> Option:

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from PySide6.QtCore import QSettings, Signal
 from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
-from gui.shell.settings import group
+from gui.settings import group
 from gui.state import State
 from gui.tab import Tab
 

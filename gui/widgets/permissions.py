@@ -22,9 +22,9 @@ from engine import InspectorError
 from engine.errors import ConsentNeeded, LoginNeeded
 from engine.loading import hub
 from engine.text_files import read_text
-from gui.shell.dialog import Dialog
-from gui.shell.settings import Recipe
+from gui.settings import Recipe
 from gui.widgets import plain
+from gui.widgets.dialog import Dialog
 from gui.workers import Workers
 
 TOKENS_PAGE = "https://huggingface.co/settings/tokens"

@@ -1,47 +1,15 @@
-"""What a tab offers to export, and the dialog in which the user picks from that."""
+"""Asks where to export, and which of a tab's choices."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, runtime_checkable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.export.atomic import refuse_to_replace, write_file
-from engine.export.formats import Format
 from engine.export.saving import own_files
 from gui.export.writing import write
+from gui.offers import Choice, Offer
 from gui.state import State
-
-Exporter = Callable[[Format], Iterable[bytes]]
-"""Runs in a worker, so it holds what it needs and touches no widget."""
-
-
-@dataclass(frozen=True)
-class Choice:
-    format: Format
-    export: Exporter
-    scope: str = ""
-    """Tells apart choices of one format: "whole vocabulary"."""
-
-    @property
-    def name_filter(self) -> str:
-        return f"{', '.join(filter(None, (self.format.label, self.scope)))} (*{self.format.suffix})"
-
-
-@dataclass(frozen=True)
-class Offer:
-    stem: str
-    """The file's name, until the user types another."""
-    choices: Sequence[Choice]
-
-
-@runtime_checkable
-class Exporting(Protocol):
-    """A tab with something of its own to export. For any other, "Export…" takes the encoding."""
-
-    def offer(self) -> Offer | None: ...
 
 
 class ExportDialog(QFileDialog):

@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
 
 from engine.loading.builtins import BUILT_INS
 from engine.loading.catalogue import Listing, built_ins, catalogue, hub_source
-from gui.shell.dialog import Dialog
-from gui.shell.file_dialogs import ask_for_files, ask_for_folder
-from gui.shell.settings import Recipe, open_settings, recent_recipes
+from gui.settings import Recipe, open_settings, recent_recipes
 from gui.widgets import plain
+from gui.widgets.dialog import Dialog
+from gui.widgets.file_dialogs import ask_for_files, ask_for_folder
 from gui.workers import Workers
 
 RECENT, TYPED = "Recent", "As typed"

@@ -2,21 +2,16 @@
 
 from functools import partial
 
-from PySide6.QtCore import QBuffer
-from PySide6.QtGui import QImage, QImageWriter
-from PySide6.QtWidgets import QWidget
-
-from engine import InspectorError
 from engine.batch import Padded
 from engine.export.batches import BATCH_FORMATS, export_batch
 from engine.export.encodings import ENCODING_FORMATS, export_encoding
 from engine.export.formats import Format
-from gui.export.offers import Choice, Offer
+from gui.offers import Choice, Offer, png_chunks
 from gui.state import State
 from gui.widgets.tokens import TokenView
 
 
-def tokens_offer(state: State, tab: QWidget) -> Offer | None:
+def tokens_offer(state: State, view: TokenView) -> Offer | None:
     encoding, tokenizer = state.encoding, state.tokenizer
     if encoding is None or tokenizer is None or encoding.provisional or state.is_encoding:
         return None
@@ -27,18 +22,9 @@ def tokens_offer(state: State, tab: QWidget) -> Offer | None:
         tensors = [Choice(format, partial(export_batch, encoding), "batch") for format in BATCH_FORMATS]
         by_token = (Format.CSV, Format.TSV, Format.HTML)
         choices = tensors + [choice for choice in choices if choice.format in by_token]
-    if view := next((view for view in tab.findChildren(TokenView) if view.isVisible()), None):
-        choices.append(Choice(Format.PNG, partial(png_chunks, view.image())))
+    choices.append(Choice(Format.PNG, partial(png_chunks, view.image())))
     return Offer("batch" if isinstance(encoding, Padded) else "tokens", choices)
 
 
 def _place_in_list(format: Format) -> tuple[bool, int]:
     return format is not Format.JSON, ENCODING_FORMATS.index(format)
-
-
-def png_chunks(image: QImage, _: Format) -> list[bytes]:
-    buffer = QBuffer()
-    writer = QImageWriter(buffer, b"png")
-    if not writer.write(image):
-        raise InspectorError(f"The picture cannot be made: {writer.errorString()}.")
-    return [bytes(buffer.data().data())]
