@@ -38,8 +38,13 @@ UNUSED_MODULES = (
     "mistral_common.experimental*",
 )
 USED_MODULES = ("transformers.models.auto.modeling_auto",)
-COLLECTION_MODES = {"transformers.models": "py", "transformers.models.auto": "pyz+py"}
-"""transformers finds its classes by reading its own source. Few models are ever imported."""
+COLLECTION_MODES = {
+    # transformers finds its classes by reading their source. Few are ever imported, so it is all they need.
+    "transformers.models": "py",
+    "transformers.models.auto": "pyz+py",
+    # Under the LGPL, users must be able to replace it.
+    "pycountry": "py",
+}
 UNUSED_STANDARD_MODULES = {
     *("antigravity", "this", "test", "idlelib", "ensurepip", "venv", "lib2to3", "distutils", "pydoc_data"),
     *("tkinter", "_tkinter", "turtle", "turtledemo", "curses", "_curses", "_curses_panel", "nis"),

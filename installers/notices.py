@@ -23,6 +23,7 @@ the folders PySide6 and shiboken6, which you may replace with your own builds.
 Their source: https://download.qt.io/official_releases/qt/ and
 https://download.qt.io/official_releases/QtForPython/
 The third-party code within Qt, and ICU: https://doc.qt.io/qt-6/licenses-used-in-qt.html"""
+BOOTLOADER = "PyInstaller's bootloader: GPL-2.0-or-later, with an exception for the programs that it starts"
 APACHE = "Under the Apache License 2.0, whose text is below."
 WITHOUT_A_FILE = {"pyside6-essentials": QT, "shiboken6": QT, "sentencepiece": APACHE, "tokenizers": APACHE}
 """What to say for a wheel that has no licence file. Any other such wheel stops the build."""
@@ -41,7 +42,7 @@ def text(binaries: Sequence[str]) -> str:
     sections = [
         (f"Python {sys.version.split()[0]}", _python_licence()),
         *(_wheel(name, wheel) for name, wheel in sorted(dependencies.shipped().items())),
-        _wheel("pyinstaller", metadata.distribution("pyinstaller")),
+        (BOOTLOADER, _wheel("pyinstaller", metadata.distribution("pyinstaller"))[1]),
         *_debian_libraries(binaries),
         *((f"The text of {path.stem}", _read(path)) for path in sorted(TEXTS.iterdir())),
     ]
