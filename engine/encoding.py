@@ -8,6 +8,9 @@ from engine.arrays import Flags, Ids, Integers, Offsets, count_below
 from engine.options import Value
 from engine.vocabulary import Token, Vocabulary
 
+IGNORED_ID = -100
+"""The label that training skips."""
+
 
 class Layer(StrEnum):
     """The names of an encoding's layers. Each is an array with one row for each token."""

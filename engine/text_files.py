@@ -8,7 +8,7 @@ from engine import utf8
 from engine.errors import InspectorError, library_errors
 from engine.files import HEAD_BYTES
 from engine.inputs import Text
-from engine.loading.recognise import binary_kind
+from engine.signatures import binary_kind
 
 MAX_TEXT_FILE_BYTES = 250_000_000
 WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)

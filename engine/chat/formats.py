@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from engine import cache, roles, utf8
+from engine import cache, utf8
 from engine.arrays import Ids
 from engine.chat import hosts
 from engine.chat.conversation import REASONING_KEYS, Message, with_string_content
-from engine.chat_templates import DEFAULT
 from engine.errors import InspectorError
+from engine.families import roles
 from engine.host import HostFailed, JobFailed
 from engine.host.process import TIME_LIMIT_SECONDS
+from engine.loading.chat_templates import DEFAULT
 from engine.pipeline import ChatFormat
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Vocabulary

@@ -12,11 +12,12 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, BinaryIO
 
-from engine import chat_templates, jobs
+from engine import jobs
 from engine.chat.conversation import Conversation
 from engine.chat.parsing import MAX_MESSAGES, is_message, is_record, json_errors, parse_json, parse_record
 from engine.errors import InspectorError
 from engine.inputs import Text
+from engine.loading import chat_templates
 from engine.text_files import MAX_TEXT_FILE_BYTES, decode_text, read_text
 
 MAX_RECORD_BYTES = 64 << 20

@@ -7,9 +7,9 @@ import numpy as np
 from engine.check.report import Example, Finding, NotApplicable, Outcome, Status
 from engine.check.subject import Subject
 from engine.check.wording import LISTED, listed, listed_tokens, quoted
-from engine.display.facts import counted
 from engine.libraries.tokenizers import TokenizersModel
 from engine.vocabulary import Kind
+from engine.wording import counted
 
 GAP = b"  "
 """Two spaces, since a tokenizer may put back one of its own after a special token."""

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from engine.check.report import Example, Finding, Report, Status, Table
-from engine.display.facts import counted
 from engine.export.escapes import json_text, without_controls
 from engine.export.formats import Chunks, Format
+from engine.wording import counted
 
 REPORT_FORMATS = (Format.MARKDOWN, Format.JSON, Format.TEXT)
 MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@]|:(?=//)|(?<=www)\.")

@@ -13,10 +13,10 @@ from engine.arrays import Flags
 from engine.check.report import Example, Finding, Outcome, Status
 from engine.check.subject import Subject
 from engine.check.wording import LISTED, listed_tokens, pieces_of, quoted
-from engine.display.facts import counted
 from engine.libraries.tokenizers_stages import BYTE_PIECE
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Kind, Vocabulary
+from engine.wording import counted
 
 SEPARATORS = (b" ", b"0", b" 0", b"!", b"\t", b"M\n", b"RE\n")
 """The last two complete a contraction, which some split patterns keep with its word."""

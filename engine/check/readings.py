@@ -9,9 +9,9 @@ from engine.check.report import Example, Finding, NotApplicable, Outcome, Status
 from engine.check.subject import Subject, encoding_with
 from engine.check.wording import listed_tokens, pieces_of
 from engine.compare import find_differences
-from engine.display.facts import counted
 from engine.errors import ConsentNeeded, InspectorError
 from engine.tokenizer import Tokenizer
+from engine.wording import counted
 from resources import table
 
 ADVICE = (

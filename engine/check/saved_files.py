@@ -8,11 +8,11 @@ import numpy as np
 from engine.check.report import Example, Finding, NotApplicable, Outcome, Status
 from engine.check.subject import Subject
 from engine.check.wording import listed, listed_tokens, named
-from engine.display.facts import counted
 from engine.libraries.tokenizers import TokenizersModel
 from engine.loading import local
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Kind
+from engine.wording import counted
 
 LONGEST_EXAMPLE_WORDS = 40_000
 

@@ -8,13 +8,13 @@ from engine.chat import Chat, ChatEncoding, Conversation, PixelLimits, render
 from engine.chat.parsing import parse_json, parse_tools, parse_value
 from engine.chat.pictures import fetch_picture, pictures_in
 from engine.chat.records import open_records, records_in
-from engine.chat_templates import read_template_file
 from engine.cli import options, streams
 from engine.cli.encode import EncodingFormat, deliver_encoding, encoding_format
 from engine.errors import InspectorError
 from engine.export.atomic import refuse_to_replace
 from engine.export.formats import Format
 from engine.loading.builtins import DEFAULT
+from engine.loading.chat_templates import read_template_file
 from engine.text_files import read_text
 
 

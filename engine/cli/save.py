@@ -7,8 +7,8 @@ from engine.cli import options, streams
 from engine.export.escapes import json_text, without_controls
 from engine.export.formats import Format
 from engine.export.saving import save
+from engine.lexicon.what_if import extended
 from engine.loading.builtins import DEFAULT
-from engine.what_if import extended
 
 FORMATS = (Format.TEXT, Format.JSON)
 

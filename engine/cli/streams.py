@@ -9,9 +9,9 @@ from time import monotonic
 
 from engine import jobs
 from engine.errors import InspectorError
-from engine.estimates import progress_text
 from engine.export.atomic import write_file
 from engine.export.escapes import without_controls
+from engine.wording import progress_text
 
 STANDARD_STREAM = Path("-")
 QUIET_SECONDS = 0.5

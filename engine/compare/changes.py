@@ -8,15 +8,15 @@ from itertools import islice
 
 import numpy as np
 
-from engine.chat_templates import DEFAULT
 from engine.compare.settings import NONE, settings_of
 from engine.compare.vocabularies import NO_ID, Change, Pairs, share_vocabulary, token_changes
 from engine.display import visible_piece
-from engine.display.facts import counted
 from engine.export.escapes import without_controls
 from engine.libraries.tokenizers import TokenizersModel
+from engine.loading.chat_templates import DEFAULT
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Token
+from engine.wording import counted
 
 LONG_LINE = 160
 AFTER_TAGS = re.compile(r"(?<=%\})|(?<=\}\})")

@@ -10,11 +10,11 @@ from engine.compare.differences import Difference, Differences
 from engine.compare.sides import HEADINGS, LETTERS, Side, count, round_trip, verdict
 from engine.compare.vocabularies import Change
 from engine.display import visible_piece
-from engine.display.facts import counted
 from engine.encoding import Encoding
 from engine.export.escapes import json_text, without_controls
 from engine.export.formats import Chunks, Format
 from engine.export.terminal import aligned_lines
+from engine.wording import counted
 
 REPORT_FORMATS = (Format.TEXT, Format.JSON)
 CONTEXT_TOKENS = 4

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from engine.batch.template import template_of
 from engine.display import visible_piece
 from engine.errors import InspectorError
 from engine.export.escapes import json_text, without_controls
@@ -12,7 +13,6 @@ from engine.libraries.sentencepiece import SentencePieceModel
 from engine.libraries.tiktoken import RankModel
 from engine.libraries.tokenizers import TokenizersModel
 from engine.libraries.tokenizers_stages import Stage
-from engine.row_template import template_of
 from engine.tokenizer import Tokenizer
 
 Facts = Iterator[tuple[str, object]]

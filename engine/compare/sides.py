@@ -7,13 +7,13 @@ import numpy as np
 from engine import jobs
 from engine.compare.differences import Differences
 from engine.display import visible_bytes
-from engine.display.facts import counted
 from engine.encoding import Encoding
 from engine.errors import InspectorError
 from engine.pasted import Listing, Pasted
 from engine.round_trip import Departure, first_departure
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Kind
+from engine.wording import counted
 
 LETTERS = "ABCDEF"
 """What the sides are called. There are no more of them than this."""

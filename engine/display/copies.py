@@ -5,8 +5,9 @@ from enum import Enum, auto
 
 import numpy as np
 
-from engine import escaped, jobs, utf8
+from engine import jobs, utf8
 from engine.arrays import Ids
+from engine.display.string_literals import as_json, as_python
 from engine.encoding import Encoding
 from engine.export.arrays import json_list
 from engine.export.escapes import json_text
@@ -39,7 +40,7 @@ def copied(encoding: Encoding, tokens: range, source_bytes: range, form: Form) -
         source = encoding.vocabulary.spell(ids[encoding.vocabulary.holds(ids)])
         source = source.decode(errors="backslashreplace").encode()
     parts = _whole_characters(source, source_bytes or range(len(source)))
-    return {Form.JSON: escaped.as_json, Form.PYTHON: escaped.as_python}.get(form, iter)(parts)
+    return {Form.JSON: as_json, Form.PYTHON: as_python}.get(form, iter)(parts)
 
 
 def _whole_characters(source: bytes, stretch: range) -> Iterator[bytes]:

@@ -58,10 +58,6 @@ def kind(encoding: Encoding, index: int) -> str:
     return f"{encoding.token(index).kind}, inserted" if look is Look.INSERTED else look.value
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def whole_characters(source: bytes, source_bytes: range, most: int) -> str:
     """The first characters that a stretch has a part in."""
     byte_start = utf8.character_start(source, source_bytes.start)

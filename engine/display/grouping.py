@@ -12,8 +12,8 @@ import regex
 from engine import utf8
 from engine.arrays import Ids
 from engine.display.characters import visible_bytes, visible_piece
-from engine.display.looks import IGNORED_ID, LOOKS, Look, dividers, look_of, looks_of
-from engine.encoding import Encoding
+from engine.display.looks import LOOKS, Look, dividers, look_of, looks_of
+from engine.encoding import IGNORED_ID, Encoding
 from engine.vocabulary import Kind, Vocabulary
 
 MOST_SHARING = 24

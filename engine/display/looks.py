@@ -5,11 +5,8 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.encoding import Encoding, Layer
+from engine.encoding import IGNORED_ID, Encoding, Layer
 from engine.vocabulary import KINDS
-
-IGNORED_ID = -100
-"""The label that training skips."""
 
 
 class Look(StrEnum):

@@ -7,8 +7,7 @@ import numpy as np
 
 from engine import utf8
 from engine.arrays import Integers
-from engine.display.looks import IGNORED_ID
-from engine.encoding import Encoding, Layer
+from engine.encoding import IGNORED_ID, Encoding, Layer
 from engine.export import arrays
 from engine.export.formats import Chunks, Format, slices
 from engine.export.page import html_page

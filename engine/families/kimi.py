@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from engine import options, roles
-from engine.chat_templates import read_templates
+from engine import options
 from engine.errors import InspectorError
+from engine.families import roles
 from engine.files import Files
 from engine.libraries.tiktoken import RankModel, library, parse_ranks, vocabulary_of
+from engine.loading.chat_templates import read_templates
 from engine.options import Settings
 from engine.pipeline import Blueprint, Pipeline
 from resources import table

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import Any
 
-from engine import options, roles
-from engine.chat_templates import read_templates
+from engine import options
 from engine.encoding import Note
+from engine.families import roles
 from engine.files import Files
 from engine.libraries.tokenizers import TokenizersModel
+from engine.loading.chat_templates import read_templates
 from engine.options import Option, Settings
 from engine.pipeline import Blueprint, NewToken, Pipeline
 

@@ -14,15 +14,15 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from engine import cache, options, roles
-from engine.chat_templates import read_templates
+from engine import cache, options
 from engine.errors import InspectorError
-from engine.families import tekken, tokenizer_json
+from engine.families import roles, tekken, tokenizer_json
 from engine.files import UNLIMITED_LENGTH, Files
 from engine.host import JobFailed
 from engine.host.staging import StagedFolder
 from engine.libraries.hosted import HostedModel
-from engine.loading import custom_code, layout, local, recognise
+from engine.loading import custom_code, diagnosis, layout, local
+from engine.loading.chat_templates import read_templates
 from engine.loading.readings import Refused
 from engine.options import Option, Settings
 from engine.pipeline import Blueprint, Pipeline
@@ -215,7 +215,7 @@ class _Folder:
         """It takes an empty merges.txt for a model with no merges, and walks every id up to the highest."""
         files = self.files
         if not files.has(DOCUMENT):
-            recognise.refuse_damaged(files, ["merges.txt"])
+            diagnosis.refuse_damaged(files, ["merges.txt"])
         name = DOCUMENT if files.has(DOCUMENT) else "vocab.json"
         match files.json(name):
             case {"model": {"vocab": dict(ids)}} | ids:

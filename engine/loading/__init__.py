@@ -10,6 +10,7 @@ from engine.encoding import Note
 from engine.errors import Cancelled, ConsentNeeded, InspectorError
 from engine.files import Files
 from engine.loading import (
+    diagnosis,
     environments,
     hub,
     hub_address,
@@ -18,7 +19,6 @@ from engine.loading import (
     prefixes,
     published,
     readings,
-    recognise,
 )
 from engine.loading.builtins import BUILT_INS, DEFAULT, built_in_files
 from engine.loading.readings import Reading
@@ -46,7 +46,7 @@ def load(
     with jobs.job(progress, cancel):
         files = replace(_locate(source, refresh), consent=trust_remote_code)
         if not (possible := readings.of(files)):
-            raise recognise.not_a_tokenizer(files)
+            raise diagnosis.not_a_tokenizer(files)
         if reading and reading.startswith(environments.PREFIX):
             chosen, blueprint = environments.open(possible, reading)
         elif reading:
@@ -84,7 +84,7 @@ def _open(reading: Reading) -> Blueprint:
         raise
     except InspectorError:
         # A library says where its parser stumbled, not what the file is.
-        recognise.refuse_damaged(files, [files.chosen] if files.chosen else local.usual_files(files.folder))
+        diagnosis.refuse_damaged(files, [files.chosen] if files.chosen else local.usual_files(files.folder))
         raise
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from os.path import isdir, lexists
 from pathlib import Path
 
-from engine.loading.recognise import is_tokenizer
+from engine.errors import InspectorError
+from engine.loading import layout, local, prefixes, readings
 
 
 @dataclass(frozen=True)
@@ -29,3 +30,16 @@ def identify(paths: Iterable[Path]) -> Identified:
             texts.append(path)
     tokenizers = (found[0] if len(found) == 1 else folder for folder, found in by_folder.items())
     return Identified(tuple(tokenizers), tuple(texts))
+
+
+def is_tokenizer(path: Path) -> bool:
+    """Whether a path is for `load` rather than a text. A damaged tokenizer is, so that `load` explains."""
+    try:
+        files = prefixes.without_prefix(local.locate(path))
+    except InspectorError:
+        return isdir(path)  # noqa: PTH112
+    if not files.chosen:
+        return bool(readings.of(files))
+    if layout.is_vocabulary(files.chosen) and not files.chosen.endswith(".txt"):
+        return True
+    return bool(readings.of(files))

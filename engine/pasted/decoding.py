@@ -7,7 +7,7 @@ import numpy as np
 
 from engine import jobs
 from engine.arrays import Ids, Integers
-from engine.display.looks import IGNORED_ID
+from engine.encoding import IGNORED_ID
 from engine.pasted.listing import Listing
 from engine.tokenizer import Tokenizer
 

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Ids, Integers, Offsets, flattened
 from engine.batch import MAX_ROWS
-from engine.display.looks import IGNORED_ID
-from engine.encoding import Layer
+from engine.encoding import IGNORED_ID, Layer
 from engine.errors import InspectorError
 
 Rows = Sequence[NDArray[Any]]

@@ -6,8 +6,7 @@ import numpy as np
 
 from engine.arrays import Flags
 from engine.display import visible_piece
-from engine.display.looks import IGNORED_ID
-from engine.encoding import Layer, Note
+from engine.encoding import IGNORED_ID, Layer, Note
 from engine.pasted.drift import MAX_DRIFTS, Drift
 from engine.pasted.listing import Listing
 from engine.tokenizer import Tokenizer

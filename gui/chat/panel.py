@@ -7,9 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, QSize
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QHBoxLayout, QLineEdit, QStackedWidget, QVBoxLayout
 
-from engine import InspectorError, chat_templates
+from engine import InspectorError
 from engine.chat import Chat, Conversation, pictures, records
 from engine.chat.parsing import parse_variables
+from engine.loading import chat_templates
 from gui.actions import Action, Menu
 from gui.chat.code import record_page, tools_page
 from gui.chat.draft import Draft

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.chat import TemplateError, has_chat_format
 from engine.chat.formats import templates_of
-from engine.chat_templates import read_template_file
 from engine.inputs import Text
+from engine.loading.chat_templates import read_template_file
 from gui.chat.code import CodeEdit
 from gui.chat.draft import Draft
 from gui.widgets import plain

@@ -6,7 +6,7 @@ from html import escape
 from engine.compare.changes import Changes, Contrast, TemplateChange
 from engine.compare.sides import LETTERS
 from engine.display import Look
-from engine.display.facts import counted
+from engine.wording import counted
 from gui.theme import Theme, text_font
 
 

@@ -5,7 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
 from engine.chat import Chat
-from engine.display.facts import counted
+from engine.wording import counted
 from gui.state import State
 from gui.widgets import plain
 from gui.widgets.editor import TrueTextEdit

@@ -10,7 +10,7 @@ from engine.compare import Differences
 from engine.compare.causes import causes
 from engine.compare.report import in_context
 from engine.compare.sides import verdict
-from engine.display.facts import counted
+from engine.wording import counted
 from gui.compare.painting import difference_style
 from gui.compare.session import Session
 from gui.compare.subject import Subject

@@ -5,7 +5,7 @@ from time import monotonic
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from engine.estimates import progress_text
+from engine.wording import progress_text
 from gui.widgets import plain
 from gui.widgets.progress import ProgressBar
 from gui.workers import Request

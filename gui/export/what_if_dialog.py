@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QLabel, QPlainTextE
 
 from engine import InspectorError, Tokenizer
 from engine.display import visible
-from engine.what_if import Addition, Trial, try_tokens
+from engine.lexicon.what_if import Addition, Trial, try_tokens
 from gui.export.save_dialog import SaveDialog
 from gui.state import State
 from gui.theme import text_font

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QComboBo
 
 from engine import Encoding
 from engine.display import Look
-from engine.display.facts import MEANINGS, counted
+from engine.display.facts import MEANINGS
 from engine.display.finding import Tally, tally
 from engine.encoding import Layer
+from engine.wording import counted
 from gui.state import State
 from gui.theme import theme_of
 from gui.widgets import plain

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 
 from engine import Encoding, Tokenizer
 from engine.display import Look, cells, look_of, visible, visible_bytes, visible_piece
-from engine.display.facts import MEANINGS, SHOWN_BYTES, counted, hexadecimal, kind, span, whole_characters
+from engine.display.facts import MEANINGS, SHOWN_BYTES, hexadecimal, kind, span, whole_characters
 from engine.display.finding import bytes_under, occurrences
 from engine.display.grouping import foldable_ids
 from engine.display.layers import layer_title, layer_value
+from engine.wording import counted
 from gui import registry
 from gui.inspect.facts import FactGrid
 from gui.inspect.fold import Fold

@@ -32,7 +32,7 @@ def edit_actions(state: State, editor: TrueTextEdit) -> list[Action]:
             state.select(range(len(encoding)), source_bytes=range(len(encoding.source)))
 
     def paste_escaped() -> None:
-        from engine.escaped import unescape
+        from engine.display.string_literals import unescape
 
         printed = QApplication.clipboard().text()
         state.workers.run("paste", partial(unescape, printed), insert, label="Reading the clipboard")

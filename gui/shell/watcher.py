@@ -6,7 +6,7 @@ from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
 from engine.files import Files
 from engine.loading.builtins import BUILT_INS
-from engine.stamps import Stamps, changed_names, stamps_of
+from engine.loading.stamps import Stamps, changed_names, stamps_of
 from gui.state import State
 
 QUIET_MS = 300

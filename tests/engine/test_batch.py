@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 import engine
-from engine import batch
 from engine.batch import Batch, Side, is_batch_by_default
 from engine.export.batches import export_batch
 from engine.export.formats import Format
@@ -151,8 +150,8 @@ def test_a_stand_in_for_pad_is_named(mistral):
 
 
 def test_what_cannot_be_a_batch_is_explained(little_bert, monkeypatch):
-    monkeypatch.setattr(batch, "MAX_TOKENS", 100)
-    monkeypatch.setattr(batch, "MAX_ROWS", 5)
+    monkeypatch.setattr("engine.batch.input.MAX_TOKENS", 100)
+    monkeypatch.setattr("engine.batch.input.MAX_ROWS", 5)
     for bad, message in [
         (Batch(b"a\tb\nc", pairs=True), "Line 2 has no tab"),
         (Batch(b"a", max_length=1), "adds 2 tokens"),

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache, lru_cache, partial
 from typing import NoReturn
 
-from engine import chat_templates, options
+from engine import options
 from engine.alignment.cuts import OVERLAP_BYTES
 from engine.arrays import Ids
 from engine.families.gguf import choices
@@ -17,6 +17,7 @@ from engine.families.gguf.partition import Partition
 from engine.families.gguf.schemes import Scheme, known_schemes
 from engine.families.gguf.vocabulary import vocabulary_of
 from engine.files import Files
+from engine.loading import chat_templates
 from engine.loading.local_models import ollama_name
 from engine.options import Settings
 from engine.pipeline import Blueprint, Pipeline

@@ -10,8 +10,8 @@ from PIL import Image
 from engine import InspectorError
 from engine.chat import Chat, Concern, PixelLimits, encode_many, parse_record, vision
 from engine.chat.pictures import fetch_picture
-from engine.chat_templates import read_template_file
 from engine.encoding import Layer
+from engine.loading.chat_templates import read_template_file
 from tests.chats import encode, said, small_model, web_server
 from tests.material import shared, shared_tokenizer
 

@@ -10,7 +10,7 @@ import pytest
 
 from engine import Cancelled, InspectorError, jobs
 from engine.chat import SAMPLE, Chat, NoTemplate, TemplateError, close_hosts, formats, has_chat_format, hosts
-from engine.chat_templates import read_template_file
+from engine.loading.chat_templates import read_template_file
 from tests.chats import WEATHER, encode, said, small_model
 
 ENDLESS = "a\n{% for i in range(99999) %}{% for j in range(99999) %}{% endfor %}{% endfor %}"

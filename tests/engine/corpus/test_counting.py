@@ -11,7 +11,7 @@ from engine.chat import close_hosts
 from engine.corpus import Method, count, plots, remarks, source, tables, words
 from engine.corpus.examples import find_example
 from engine.corpus.labels import labels_of
-from engine.estimates import progress_text
+from engine.wording import progress_text
 from tests.material import hub_tokenizer, shared
 from tests.specimens import rambling, specimen
 

@@ -7,7 +7,7 @@ import engine
 from engine.export.atomic import AlreadyExists
 from engine.export.saving import save
 from engine.inputs import Text
-from engine.what_if import try_tokens
+from engine.lexicon.what_if import try_tokens
 from tests.material import hub_tokenizer, shared, shared_tokenizer
 
 VECTORS = {

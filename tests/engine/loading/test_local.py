@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 import engine
 from engine.libraries.tiktoken import rank_file
 from engine.loading import local, readings
-from engine.loading.recognise import binary_kind, is_tokenizer, what_it_is
+from engine.loading.identify import is_tokenizer
+from engine.signatures import binary_kind, what_it_is
 from tests.material import shared
 
 TEXT = "hello  wörld<|endoftext|>"

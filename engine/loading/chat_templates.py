@@ -4,16 +4,16 @@ from pathlib import Path
 
 from engine.errors import InspectorError
 from engine.files import Files
+from engine.loading.layout import TEMPLATE_FOLDER
 
 DEFAULT = "default"
 SUFFIXES = (".jinja", ".jinja2", ".j2")
-NAMED_FOLDER = "additional_chat_templates"
 
 
 def read_templates(files: Files) -> dict[str, str]:
     """By name. As in transformers, template files win over the configuration."""
-    named = sorted((files.folder / NAMED_FOLDER).glob("*.jinja"))
-    names = {DEFAULT: "chat_template.jinja"} | {path.stem: f"{NAMED_FOLDER}/{path.name}" for path in named}
+    named = sorted((files.folder / TEMPLATE_FOLDER).glob("*.jinja"))
+    names = {DEFAULT: "chat_template.jinja"} | {path.stem: f"{TEMPLATE_FOLDER}/{path.name}" for path in named}
     from_files = {name: _template_text(files, file) for name, file in names.items() if files.has(file)}
     return (
         from_files or _configured(files, "tokenizer_config.json") or _configured(files, "chat_template.json")

@@ -1,4 +1,4 @@
-"""Lines as the rows of a batch, padded and truncated as the tokenizer's family does it."""
+"""A batch as an input: each line is encoded, truncated, framed and padded."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,10 +9,10 @@ import numpy as np
 
 from engine import jobs
 from engine.arrays import Ids, Integers, Offsets, flattened
+from engine.batch.template import Template, template_of
 from engine.encoding import Encoding, Layer, Note
 from engine.errors import InspectorError
 from engine.inputs import Preview
-from engine.row_template import Template, template_of
 from engine.tokenizer import Tokenizer
 
 MAX_ROWS = 100_000
