@@ -40,4 +40,4 @@ def library_errors(context: str) -> Iterator[None]:
         raise
     # A Rust panic is a BaseException, and tokenizers raises bare Exceptions.
     except BaseException as error:
-        raise InspectorError(f"{context}: {error or type(error).__name__}") from error
+        raise InspectorError(f"{context}: {str(error) or type(error).__name__}") from error

@@ -3,6 +3,7 @@
 import codecs
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from engine import utf8
 from engine.errors import InspectorError, library_errors
@@ -12,6 +13,11 @@ from engine.signatures import binary_kind
 
 MAX_TEXT_FILE_BYTES = 250_000_000
 WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+UTF16_ORDERS: dict[bytes, Literal["little", "big"]] = {
+    codecs.BOM_UTF16_LE: "little",
+    codecs.BOM_UTF16_BE: "big",
+}
+HIGH_SURROGATES = range(0xD800, 0xDC00)
 LAST_LINE_BYTES = 1 << 16
 
 
@@ -71,6 +77,8 @@ def _decode_by_guess(data: bytes, invalid_byte: int, name: str) -> Text:
 
 def _standard_name(charset: str) -> str:
     try:
+        # Unlike `lookup`, this refuses the codecs that are not for text, such as hex.
+        "".encode(charset)
         return codecs.lookup(charset).name
     except (LookupError, ValueError):
         raise InspectorError(
@@ -93,5 +101,7 @@ def _doubt_about_nul(head: bytes, name: str) -> str:
 def last_boundary(data: bytes) -> int:
     """A place near the end that is between characters, whatever the encoding turns out to be."""
     if data.startswith(WIDE_MARKS):
-        return len(data)
+        order = UTF16_ORDERS.get(data[:2])
+        ends_in_half_a_character = order and int.from_bytes(data[-2:], order) in HIGH_SURROGATES
+        return len(data) - 2 if ends_in_half_a_character else len(data)
     return data.rfind(b"\n", -LAST_LINE_BYTES) + 1 or utf8.character_start(data, len(data) - 1)

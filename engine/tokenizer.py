@@ -76,7 +76,7 @@ class Tokenizer:
         _ = self.vocabulary.scores
         return self
 
-    def with_options(self, **values: object) -> "Tokenizer":
+    def with_options(self, /, **values: object) -> "Tokenizer":
         options = choose_all(self.options, values)
         if self.blueprint.revise:
             options = self.blueprint.revise(options)

@@ -13,7 +13,7 @@ from engine.display import visible_piece
 from engine.encoding import Encoding
 from engine.export.escapes import json_text, without_controls
 from engine.export.formats import Chunks, Format
-from engine.export.terminal import aligned_lines
+from engine.export.terminal import aligned_lines, column_widths
 from engine.wording import counted
 
 REPORT_FORMATS = (Format.TEXT, Format.JSON)
@@ -55,7 +55,7 @@ class Report:
         for letter, side in zip(self.letters, self.sides, strict=False):
             yield f"{letter}  {side.name}  ({side.maker})"
             rows.append((letter, *count(side).in_words(), str(round_trip(side) or "–")))
-        widths = [-max(map(len, column)) for column in zip(*rows, strict=True)]
+        widths = [-width for width in column_widths(rows)]
         yield f"\n{aligned_lines(rows, [*widths[:-1], 0]).decode()}"
         yield "The ids are identical." if self.found.identical else f"{verdict(self.found)}."
         for number, line, difference in self._numbered():

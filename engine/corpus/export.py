@@ -6,7 +6,7 @@ from engine.corpus.tables import all_tables
 from engine.export.escapes import json_text
 from engine.export.formats import Chunks, Format
 from engine.export.tables import export_rows
-from engine.export.terminal import aligned_lines
+from engine.export.terminal import aligned_lines, column_widths
 
 WIDEST_COLUMN = 48
 
@@ -35,6 +35,6 @@ def export_report(report: Report, context: int) -> Chunks:
 def _for_a_terminal(table: Table) -> Chunks:
     lines = [[column.title for column in table.columns]]
     lines += [[c.spell(cell) for c, cell in zip(table.columns, row.cells, strict=True)] for row in table.rows]
-    widths = [min(WIDEST_COLUMN, max(map(len, cells))) for cells in zip(*lines, strict=True)]
+    widths = [min(WIDEST_COLUMN, width) for width in column_widths(lines)]
     signed = [-width if c.is_numeric else width for c, width in zip(table.columns, widths, strict=True)]
     yield aligned_lines(lines, signed)

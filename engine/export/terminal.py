@@ -50,6 +50,11 @@ def aligned_lines(rows: Iterable[Sequence[str]], widths: Sequence[int]) -> bytes
     return "".join(lines).encode()
 
 
+def column_widths(rows: Iterable[Sequence[str]]) -> list[int]:
+    """The room that the widest cell of each column takes."""
+    return [max(map(_width, cells)) for cells in zip(*rows, strict=True)]
+
+
 def _label(cell: Cell) -> str:
     """A superscript counts the tokens that share a cell."""
     count = str(len(cell.tokens)).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
@@ -57,12 +62,15 @@ def _label(cell: Cell) -> str:
 
 
 def _padded(text: str, width: int) -> str:
-    columns = len(text) if text.isascii() else sum(map(_columns, text))
-    padding = " " * (abs(width) - columns)
+    padding = " " * (abs(width) - _width(text))
     return padding + text if width < 0 else text + padding
 
 
-def _columns(character: str) -> int:
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else sum(map(_character_width, text))
+
+
+def _character_width(character: str) -> int:
     if unicodedata.category(character) in ("Mn", "Me", "Cf"):
         return 0
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1

@@ -52,7 +52,10 @@ def parse(source: str) -> Address | None:
 def _parse_url(source: str) -> Address:
     from huggingface_hub import constants
 
-    url = urlsplit(source if "://" in source else f"https://{source}")
+    try:
+        url = urlsplit(source if "://" in source else f"https://{source}")
+    except ValueError as error:
+        raise InspectorError(f"{source} is not a web address: {error}.") from None
     if url.netloc not in (*HOSTS, urlsplit(constants.ENDPOINT).netloc):
         raise InspectorError(f"{source} is not on the Hugging Face Hub. Download the file, and open that.")
     path = url.path.strip("/")

@@ -39,6 +39,12 @@ def test_the_default_is_a_table_of_files_and_totals(run):
     ]
 
 
+def test_columns_line_up_beside_wide_letters(run, tmp_path):
+    (tmp_path / "texts" / "日本語.txt").write_text("Hello")
+    lines = run("texts", "--show", "files")[1].replace("日本語", "123456").splitlines()
+    assert len(set(map(len, lines))) == 1
+
+
 def test_a_csv_is_safe_in_a_spreadsheet_and_overwrites_nothing(run, tmp_path):
     assert run("texts", "-o", "cost.csv")[0] == 0
     rows = list(csv.DictReader((tmp_path / "cost.csv").read_text("utf-8-sig").splitlines()))
@@ -64,6 +70,7 @@ def test_problems_go_to_standard_error_and_the_rest_is_counted(run, tmp_path):
         (["gone"], "No such file"),
         (["-"], "standard input"),
         (["texts", "--encoding", "klingon"], "not an encoding"),
+        (["texts", "--encoding", "hex"], "not an encoding"),
     ],
 )
 def test_bad_input_has_status_2(run, arguments, cause):

@@ -197,6 +197,14 @@ def test_another_encoding_is_noticed_even_after_a_long_ascii_start(read, monkeyp
     assert read("named.txt", "Привет".encode("koi8-r"), charset="koi8-r")[0] == ["Привет"]
 
 
+@pytest.mark.parametrize("charset", ["utf-16-le", "utf-16-be"])
+def test_utf16_is_known_though_its_first_chunk_ends_inside_a_character(read, monkeypatch, charset):
+    monkeypatch.setattr(source, "CHUNK_BYTES", 32)
+    text = "a" * 14 + "😀 café\n"
+    texts, _, reader = read("emoji.txt", f"\ufeff{text}".encode(charset))
+    assert ("".join(texts), reader.notes) == (text, [])
+
+
 def test_a_late_stray_byte_is_placed(read, monkeypatch):
     monkeypatch.setattr(source, "CHUNK_BYTES", 32)
     texts, _, reader = read("stray.txt", "café\n".encode() * 40 + b"a\xffb\n")
