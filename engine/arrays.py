@@ -1,6 +1,6 @@
 """Names for the NumPy arrays that the engine passes around."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,10 @@ Flags = NDArray[np.bool_]
 Integers = NDArray[np.integer[Any]]
 
 
+def lengths_of(items: Sequence[Sized]) -> Offsets:
+    return np.fromiter(map(len, items), np.int32, len(items))
+
+
 def boundaries_of(lengths: Integers) -> Offsets:
     """Where items of these lengths begin when laid end to end, and where the last one ends."""
     boundaries = np.zeros(len(lengths) + 1, np.int32)
@@ -21,9 +25,7 @@ def boundaries_of(lengths: Integers) -> Offsets:
 
 def flattened(rows: Sequence[Ids]) -> tuple[Ids, Offsets]:
     """The rows end to end, and the boundaries between them."""
-    return np.concatenate([np.empty(0, np.int32), *rows]), boundaries_of(
-        np.fromiter(map(len, rows), np.int32)
-    )
+    return np.concatenate([np.empty(0, np.int32), *rows]), boundaries_of(lengths_of(rows))
 
 
 def ranges_of(starts: Integers, lengths: Integers) -> Integers:

@@ -41,3 +41,12 @@ def library_errors(context: str) -> Iterator[None]:
     # A Rust panic is a BaseException, and tokenizers raises bare Exceptions.
     except BaseException as error:
         raise InspectorError(f"{context}: {str(error) or type(error).__name__}") from error
+
+
+@contextmanager
+def read_errors(path: Path) -> Iterator[None]:
+    """Report why the system does not let `path` be read."""
+    try:
+        yield
+    except OSError as error:
+        raise InspectorError(f"{path} cannot be read: {error.strerror}.") from None

@@ -1,12 +1,13 @@
 """The files of one tokenizer, wherever they came from."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from engine.errors import InspectorError
+from engine.errors import InspectorError, read_errors
+from engine.wording import listed
 
 MAX_FILE_BYTES = 256 << 20
 HEAD_BYTES = 4096
@@ -31,12 +32,10 @@ class Files:
         """A dangling link counts, so that reading it names the cause."""
         return (self.folder / name).is_file() or (self.folder / name).is_symlink()
 
-    def require(self, names: Iterable[str], family: str) -> None:
-        *others, last = names = list(names)
-        needs = f"{', '.join(others)} and {last}" if others else last
+    def require(self, names: Sequence[str], family: str) -> None:
         for name in names:
             if not self.has(name):
-                raise InspectorError(f"{name} is missing from {self.source}. {family} needs {needs}.")
+                raise InspectorError(f"{name} is missing from {self.source}. {family} needs {listed(names)}.")
 
     def head(self, name: str | None) -> bytes:
         """The first bytes of a file, to recognise it by. Empty if there is no such file."""
@@ -76,10 +75,8 @@ class Files:
         path = self.folder / name
         if path.is_symlink() and not path.exists():
             raise InspectorError(f"{path} is a link to a file that is gone. Download or copy it again.")
-        try:
+        with read_errors(path):
             if count is None and path.stat().st_size > MAX_FILE_BYTES:
                 raise InspectorError(f"{path} is over {MAX_FILE_BYTES >> 20} MiB, too large for a tokenizer.")
             with path.open("rb") as file:
                 return file.read(count)
-        except OSError as error:
-            raise InspectorError(f"{path} cannot be read: {error.strerror}.") from None

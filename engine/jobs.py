@@ -45,3 +45,10 @@ def report(done: int, total: int) -> None:
 
 def unreported(_done: int, _total: int) -> None:
     """The `progress` for a step whose caller reports the whole."""
+
+
+def slices(count: int, at_once: int) -> Iterator[slice]:
+    """Walks through `count` items, reporting progress."""
+    for first in range(0, count, at_once):
+        report(first, count)
+        yield slice(first, min(first + at_once, count))

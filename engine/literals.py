@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 
 from engine.jobs import checkpoint
-from engine.utf8 import SLICE_BYTES
+from engine.utf8 import SLICE_BYTES, shared_length
 
 LONGEST_LITERAL_BYTES = 1024
 NOTHING = b"(?!)"
@@ -22,8 +22,7 @@ def _branches(ordered: list[bytes]) -> bytes:
     """Shares prefixes: a flat list of a thousand reserved tokens is slow to compile and to try."""
     if len(ordered) <= 1:
         return b"".join(map(re.escape, ordered))
-    shared = next((i for i, (a, b) in enumerate(zip(ordered[0], ordered[-1], strict=False)) if a != b), None)
-    prefix = ordered[0][:shared]
+    prefix = ordered[0][: shared_length(ordered[0], ordered[-1])]
     rests = [literal[len(prefix) :] for literal in ordered]
     branches = [_branches(list(group)) for _, group in groupby(rests, key=lambda rest: rest[:1])]
     # The empty rest sorts first, and must be tried last.

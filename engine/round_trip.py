@@ -33,8 +33,7 @@ def first_departure(tokenizer: Tokenizer, encoding: Encoding) -> Departure | Non
     source, byte_offset, parts = encoding.source, 0, _decoded_parts(tokenizer, encoding)
     for part in parts:
         if not source.startswith(part, byte_offset):
-            expected = source[byte_offset : byte_offset + len(part)]
-            shared = utf8.character_start(part, _shared_length(part, expected))
+            shared = utf8.character_start(part, utf8.shared_length(source, part, byte_offset))
             decoded = _opening(part[shared:] + next(parts, b""), 0)
             return Departure(byte_offset + shared, _opening(source, byte_offset + shared), decoded)
         byte_offset += len(part)
@@ -73,10 +72,6 @@ def _next_character(encoding: Encoding, index: int) -> int:
     while index < len(encoding) and utf8.is_continuation((encoding.token(index).bytes or b" ")[0]):
         index += 1
     return index
-
-
-def _shared_length(one: bytes, other: bytes) -> int:
-    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), len(other))
 
 
 def _opening(data: bytes, byte_start: int) -> bytes:

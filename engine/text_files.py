@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from engine import utf8
-from engine.errors import InspectorError, library_errors
+from engine.errors import InspectorError, library_errors, read_errors
 from engine.files import HEAD_BYTES
 from engine.inputs import Text
 from engine.signatures import binary_kind
@@ -23,14 +23,11 @@ LAST_LINE_BYTES = 1 << 16
 
 def read_text(path: Path, charset: str | None = None) -> Text:
     """The text of a file or, past `MAX_TEXT_FILE_BYTES`, of its beginning."""
-    try:
-        with path.open("rb") as file:
-            if not charset:
-                _refuse_known_binary(file.peek(HEAD_BYTES)[:HEAD_BYTES], str(path))
-            data = file.read(MAX_TEXT_FILE_BYTES)
-            following = file.read(1)
-    except OSError as error:
-        raise InspectorError(f"{path} cannot be read: {error.strerror}.") from None
+    with read_errors(path), path.open("rb") as file:
+        if not charset:
+            _refuse_known_binary(file.peek(HEAD_BYTES)[:HEAD_BYTES], str(path))
+        data = file.read(MAX_TEXT_FILE_BYTES)
+        following = file.read(1)
     if not following:
         return replace(decode_text(data, charset, name=path.name), path=path)
     data = data[: last_boundary(data)]

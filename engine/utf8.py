@@ -9,6 +9,7 @@ from engine.errors import InspectorError
 
 SLICE_BYTES = 1 << 20
 """Long texts are scanned in slices of this size, so that no step holds the GIL or copies the whole."""
+NEARBY_BYTES = 96
 
 
 def as_utf8(text: str | bytes) -> bytes:
@@ -58,6 +59,18 @@ def character_start(data: bytes | bytearray, byte_offset: int) -> int:
     return byte_offset
 
 
+def character_end(data: bytes, byte_offset: int) -> int:
+    """`byte_offset`, or the end of the character that it lies inside."""
+    while byte_offset < len(data) and is_continuation(data[byte_offset]):
+        byte_offset += 1
+    return min(byte_offset, len(data))
+
+
+def whole_characters(data: bytes, byte_start: int, byte_end: int) -> tuple[int, int]:
+    """The stretch, widened to all the characters that it has a part in."""
+    return character_start(data, byte_start), character_end(data, byte_end)
+
+
 def begins_character(data: bytes | memoryview) -> Flags:
     """For each byte, whether a character begins there."""
     return np.frombuffer(data, np.int8) > -65
@@ -72,3 +85,21 @@ def count_characters(data: bytes, byte_start: int = 0, byte_end: int | None = No
 def byte_offsets(data: bytes, char_offsets: Integers) -> Offsets:
     starts = np.append(np.flatnonzero(begins_character(data)), len(data))
     return starts[char_offsets].astype(np.int32)
+
+
+def shared_length(left: bytes, right: bytes, left_start: int = 0, right_start: int = 0) -> int:
+    """For how many bytes the two are the same from these offsets on."""
+    available = min(len(left) - left_start, len(right) - right_start)
+    same, step = 0, NEARBY_BYTES
+    while size := min(step, available - same):
+        one = left[left_start + same : left_start + same + size]
+        other = right[right_start + same : right_start + same + size]
+        if one == other:
+            same += size
+            step = min(2 * step, SLICE_BYTES)
+        elif size > NEARBY_BYTES:
+            available, step = same + size, (size + 1) // 2
+        else:
+            # The highest bit that differs is in the first byte that does.
+            return same + size - ((int.from_bytes(one) ^ int.from_bytes(other)).bit_length() + 7) // 8
+    return same

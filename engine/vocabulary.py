@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine import utf8
-from engine.arrays import Flags, Integers, Offsets, boundaries_of, ranges_of
+from engine.arrays import Flags, Integers, Offsets, boundaries_of, lengths_of, ranges_of
 from engine.errors import InspectorError
 
 MAX_SIZE = 4_000_000
@@ -77,7 +77,7 @@ class Vocabulary:
         self.added_ids = frozenset(added)
         self.is_special: Flags = np.zeros(len(pieces), np.bool_)
         self.is_special[list(self.special_ids)] = True
-        self.lengths: Offsets = np.fromiter(map(len, spellings), np.int32, len(spellings))
+        self.lengths: Offsets = lengths_of(spellings)
 
         # A line feed after each spelling keeps the bytes of neighbours from forming a character.
         self._packed = np.frombuffer(b"\n".join((*spellings, b"")), np.uint8)

@@ -49,9 +49,8 @@ def _section_ends(source: bytes) -> Iterator[int]:
         while missing and byte_offset < len(source):
             found = utf8.count_characters(source, byte_offset, byte_offset + missing)
             byte_offset, missing = byte_offset + missing, missing - found
-        while byte_offset < len(source) and utf8.is_continuation(source[byte_offset]):
-            byte_offset += 1
-        yield min(byte_offset, len(source))
+        byte_offset = utf8.character_end(source, byte_offset)
+        yield byte_offset
 
 
 def _may_hold_long_run(source: bytes, byte_start: int, byte_end: int) -> bool:

@@ -19,7 +19,6 @@ from engine.jobs import checkpoint
 
 LONGEST_RULE_BYTES = 96
 """The longest stretch that a normaliser is taken to change as one, such as a letter with its marks."""
-NEARBY_BYTES = 96
 GUARD = "0"
 """Goes on both sides of a stretch, against dummy prefixes and stripping. No mark composes with it."""
 
@@ -66,7 +65,7 @@ class Matcher:
         changes: list[Replacement] = []
         source_offset = target_offset = 0
         while True:
-            same = common_prefix(source, source_offset, target, target_offset)
+            same = utf8.shared_length(source, target, source_offset, target_offset)
             differs_at = source_offset + same
             if differs_at == len(source):
                 return changes if target_offset + same == len(target) else None
@@ -103,23 +102,6 @@ class _Solids:
     source: bytes
     target: bytes
     blanks: bytes
-
-
-def common_prefix(left: bytes, left_start: int, right: bytes, right_start: int) -> int:
-    """For how many bytes the two are the same from these offsets on."""
-    available = min(len(left) - left_start, len(right) - right_start)
-    same, step = 0, NEARBY_BYTES
-    while size := min(step, available - same):
-        one = left[left_start + same : left_start + same + size]
-        other = right[right_start + same : right_start + same + size]
-        if one == other:
-            same += size
-            step = min(2 * step, utf8.SLICE_BYTES)
-        elif size > NEARBY_BYTES:
-            available, step = same + size, (size + 1) // 2
-        else:
-            return same + size - ((int.from_bytes(one) ^ int.from_bytes(other)).bit_length() + 7) // 8
-    return same
 
 
 def _character_ends(text: bytes, byte_start: int) -> Iterator[int]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from engine.alignment.matching import common_prefix
+from engine import utf8
 
 LARGEST_EDIT_BYTES = 200_000
 SAMPLE_BYTES = 16
@@ -28,8 +28,8 @@ def unchanged_stretches(
     old: bytes, old_breaks: Sequence[int], new: bytes, new_breaks: Sequence[int]
 ) -> Iterator[Unchanged]:
     """The common beginning and end of two texts, parted wherever only one of them has a break."""
-    head = common_prefix(old, 0, new, 0)
-    tail = common_prefix(old[head:][::-1], 0, new[head:][::-1], 0)
+    head = utf8.shared_length(old, new)
+    tail = utf8.shared_length(old[head:][::-1], new[head:][::-1])
     for start, end, shift in ((0, head, 0), (len(new) - tail, len(new), len(new) - len(old))):
         moved = {byte_offset + shift for byte_offset in old_breaks}.symmetric_difference(new_breaks)
         edges = (start, *sorted(byte_offset for byte_offset in moved if start < byte_offset < end), end)

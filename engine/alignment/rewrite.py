@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.alignment.tokens import Tokens
-from engine.arrays import Integers, Offsets, boundaries_of
+from engine.arrays import Integers, Offsets, boundaries_of, lengths_of
 
 Replacement = tuple[int, int, bytes]
 """A stretch of the text, from one byte offset to another, and what takes its place."""
@@ -88,7 +88,7 @@ class Rewrite:
             return self
         starts, ends, texts = columns
         kept = [self.text[start:end] for start, end in zip((0, *ends), (*starts, None), strict=True)]
-        edits = Edits(np.array(starts), np.array(ends), _lengths(texts), len(self.text))
+        edits = Edits(np.array(starts), np.array(ends), lengths_of(texts), len(self.text))
         return self.then(_interleave(kept, texts), edits)
 
     def substitute(self, pattern: re.Pattern[bytes], replacement: Callable[[bytes], bytes]) -> "Rewrite":
@@ -96,10 +96,10 @@ class Rewrite:
         parts = pattern.split(self.text)
         if len(parts) == 1:
             return self
-        boundaries = boundaries_of(_lengths(parts))
+        boundaries = boundaries_of(lengths_of(parts))
         replacements = {match: replacement(match) for match in dict.fromkeys(parts[1::2])}
         texts = list(map(replacements.__getitem__, parts[1::2]))
-        edits = Edits(boundaries[1:-1:2], boundaries[2::2], _lengths(texts), len(self.text))
+        edits = Edits(boundaries[1:-1:2], boundaries[2::2], lengths_of(texts), len(self.text))
         return self.then(_interleave(parts[::2], texts), edits)
 
     def carry_back(self, tokens: Tokens) -> Tokens:
@@ -107,10 +107,6 @@ class Rewrite:
         for step in reversed(self.steps):
             tokens = step.carry_back(tokens)
         return tokens
-
-
-def _lengths(texts: Sequence[bytes]) -> Offsets:
-    return np.fromiter(map(len, texts), np.int32, len(texts))
 
 
 def _interleave(outer: Sequence[bytes], inner: Sequence[bytes]) -> bytes:

@@ -12,7 +12,7 @@ from threading import local
 import numpy as np
 
 from engine.alignment.tokens import Tokens
-from engine.arrays import Integers, boundaries_of, ranges_of
+from engine.arrays import Integers, boundaries_of, lengths_of, ranges_of
 from engine.literals import any_of
 from engine.pipeline import Encoder, FastPath
 
@@ -80,7 +80,7 @@ class _Memory(local):
         """Encode the new words, and return the tokens of the text's first and last one."""
         words = [first, PADDING, *islice(self._numbers, len(self._counts), None), PADDING, last]
         tokens = self._encode(b"".join(words))
-        edges = boundaries_of(np.fromiter(map(len, words), np.int32, len(words)))
+        edges = boundaries_of(lengths_of(words))
         firsts = np.append(0, tokens.ends.searchsorted(edges[1:], "right"))
         counts = np.diff(firsts).astype(np.int32)
         tokens = tokens.shifted(-np.repeat(edges[:-1], counts))

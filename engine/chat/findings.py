@@ -18,6 +18,7 @@ from engine.chat.turns import Turn
 from engine.encoding import Layer
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Kind
+from engine.wording import listed
 
 MOST_CONTROL_TOKENS = 20
 LISTED_MESSAGES = 5
@@ -82,7 +83,7 @@ def control_tokens(encoding: ChatEncoding, format: Format, tokenizer: Tokenizer)
         # An added token that the template never writes is an ordinary word.
         if token.kind is Kind.SPECIAL or token.piece in template:
             indices = np.flatnonzero(suspects & (encoding.ids == token.id))
-            senders = listed(np.unique(origins[indices]).tolist())
+            senders = numbered_messages(np.unique(origins[indices]).tolist())
             message = f"Text in {senders} became the control token {token.piece} ({token.id})."
             if model_file(tokenizer, "tokenizer_config.json").get("sanitize_control_tokens"):
                 message += " Under this model's sanitize_control_tokens, transformers encodes it as text."
@@ -96,7 +97,7 @@ def lost_content(encoding: ChatEncoding, passages: Sequence[Passage]) -> Iterato
         if passage.fate is not Fate.KEPT:
             losses[passage.fate, passage.noun].append(passage)
     for (fate, noun), lost in losses.items():
-        message = f"The template {LOSSES[fate]} the {noun} of {listed([p.message for p in lost])}."
+        message = f"The template {LOSSES[fate]} the {noun} of {numbered_messages([p.message for p in lost])}."
         yield Finding.at((_place_of_loss(encoding, p) for p in lost), message, Concern.LOST_CONTENT)
 
 
@@ -127,9 +128,8 @@ def misspelled_roles(encoding: ChatEncoding) -> Iterator[Finding]:
         meant = "".join(filter(str.isalpha, normalize("NFKC", role).lower()))
         if role not in ROLES and (meant := SHAREGPT_ROLES.get(meant, meant)) in ROLES:
             indices = [index for index, name in enumerate(encoding.message_names) if name == role]
-            message = (
-                f"The role of {listed(indices)} is “{role}”. Templates and the loss mask look for “{meant}”."
-            )
+            senders = numbered_messages(indices)
+            message = f"The role of {senders} is “{role}”. Templates and the loss mask look for “{meant}”."
             yield Finding.at((encoding.turns[index] for index in indices), message, Concern.MASK)
 
 
@@ -164,12 +164,12 @@ def _place_of_loss(encoding: ChatEncoding, passage: Passage) -> range:
     if tokens and passage.fate is Fate.TRIMMED:
         kept = encoding.source[slice(*passage.spans[0])].decode(errors="replace")
         return tokens[-1:] if passage.text.startswith(kept) else tokens[:1]
-    return tokens or range(len(encoding))[min(encoding.turns[passage.message].start, len(encoding) - 1) :][:1]
+    turn_start = min(encoding.turns[passage.message].start, len(encoding) - 1)
+    return tokens or range(max(turn_start, 0), turn_start + 1)
 
 
-def listed(indices: Sequence[int]) -> str:
+def numbered_messages(indices: Sequence[int]) -> str:
+    """Such as "messages 1 and 3"."""
     numbers = [str(index + 1) for index in dict.fromkeys(indices)]
-    if len(numbers) > LISTED_MESSAGES:
-        numbers[LISTED_MESSAGES - 1 :] = [f"{len(numbers) - LISTED_MESSAGES + 1:,} more"]
-    *others, last = numbers
-    return f"messages {', '.join(others)} and {last}" if others else f"message {last}"
+    named = numbers if len(numbers) <= LISTED_MESSAGES else numbers[: LISTED_MESSAGES - 1]
+    return f"{'messages' if len(numbers) > 1 else 'message'} {listed(named, len(numbers) - len(named))}"

@@ -21,12 +21,14 @@ from engine.loading.chat_templates import DEFAULT
 from engine.pipeline import ChatFormat
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Vocabulary
+from engine.wording import shortened
 
 Span = tuple[int, int]
 """Byte offsets into a rendered chat."""
 
 TEMPLATE_SECONDS = 3.0
 MAX_TEMPLATE_CHARACTERS = 1_000_000
+QUOTED_CHARACTERS = 120
 TOOL_TEMPLATE = "tool_use"
 RESERVED_VARIABLES = (
     *("messages", "conversations", "tools", "chat_template", "return_assistant_tokens_mask"),
@@ -114,8 +116,7 @@ class Jinja:
         line, lines, said = answer["line"], self.template.split("\n"), answer["error"].strip().rstrip(".")
         if not line or line > len(lines):
             return TemplateError(f"The template failed: {said}.")
-        quoted = lines[line - 1].strip()
-        shown = quoted if len(quoted) <= 120 else f"{quoted[:120]}…"
+        shown = shortened(lines[line - 1].strip(), QUOTED_CHARACTERS)
         return TemplateError(f"Line {line} of the template: {said}.\n{shown}".strip(), line)
 
 

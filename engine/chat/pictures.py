@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from engine import jobs
 from engine.chat.conversation import Conversation, Part, is_picture, parts_of
 from engine.errors import InspectorError, library_errors
+from engine.wording import shortened
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -64,7 +65,7 @@ def picture_name(address: str) -> str:
     if address.startswith("data:"):
         return "embedded picture"
     name = address if is_remote(address) else address.replace("\\", "/").rpartition("/")[2]
-    return (name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}…") or "picture"
+    return shortened(name, LONGEST_NAME) or "picture"
 
 
 def is_remote(address: str) -> bool:

@@ -11,10 +11,10 @@ import numpy as np
 
 from engine import utf8
 from engine.chat.conversation import ASSISTANT, Message
-from engine.chat.findings import listed
-from engine.chat.formats import Format, Request, render_stock
+from engine.chat.findings import numbered_messages
+from engine.chat.formats import Format, render_stock
 from engine.chat.result import Concern, Finding
-from engine.chat.tracing import STAND_IN, Trace, shared_start, stand_in
+from engine.chat.tracing import STAND_IN, Trace, stand_in
 from engine.chat.turns import Turn
 from engine.encoding import Encoding
 from engine.tokenizer import Tokenizer
@@ -35,25 +35,22 @@ def rewritten_history(encoding: Encoding, format: Format, trace: Trace) -> Itera
     last_answer = max((i for i, message in enumerate(messages) if message["role"] == ASSISTANT), default=0)
     is_answered = messages[-1]["role"] == ASSISTANT and not request.generation_prompt
     added = (NEXT_QUESTION,) if is_answered else (NEXT_ANSWER, NEXT_QUESTION)
-    others: list[Request] = [
-        replace(prompting, messages=m) for m in (messages[:last_answer], messages + added)
-    ]
+    others = [replace(prompting, messages=each) for each in (messages[:last_answer], messages + added)]
     earlier, later = render_stock(format, others)
 
     if last_answer and earlier and not now.startswith(earlier):
-        other, claim = (
-            earlier,
-            f"The prompt for message {last_answer + 1} is not a prefix of this chat: it had",
-        )
+        other = earlier
+        claim = f"The prompt for message {last_answer + 1} is not a prefix of this chat: it had"
     elif later and not request.continue_final and not later.startswith(now):
-        other, claim = later, "These tokens are not a prefix of the same chat one turn later: it will have"
+        other = later
+        claim = "These tokens are not a prefix of the same chat one turn later: it will have"
     else:
         return
     parting = _parting(now, other)
     byte_offset = min(trace.in_chat(parting), len(encoding.source) - 1)
     tokens = encoding.tokens_in(byte_offset, byte_offset + 1)
     shared = encoding.source[encoding.starts[tokens.start] : byte_offset] if tokens else b""
-    quote = _quoted(other, parting - len(shared) * other.endswith(shared, 0, parting))
+    quote = _quoted(other, parting - len(shared) if other.endswith(shared, 0, parting) else parting)
     yield Finding(f"{claim} {quote} here.", tokens or None, concern=Concern.NOT_A_PREFIX)
 
 
@@ -76,7 +73,8 @@ def merged_boundaries(encoding: Encoding, turns: Sequence[Turn], tokenizer: Toke
         if not np.array_equal(alone, followed[: len(alone)])
     ]
     if merged:
-        answered, piece = listed([index for index, _, _ in merged]), encoding.vocabulary.pieces[merged[0][2]]
+        answered = numbered_messages([index for index, _, _ in merged])
+        piece = encoding.vocabulary.pieces[merged[0][2]]
         message = (
             f"The prompt for {answered} is not a prefix of this chat: its last token, {piece}, "
             "is tokenized otherwise once the answer follows."
@@ -87,7 +85,7 @@ def merged_boundaries(encoding: Encoding, turns: Sequence[Turn], tokenizer: Toke
 
 def _parting(first: bytes, second: bytes) -> int:
     """Where two texts begin to differ. A stand-in differs from its start."""
-    parting = len(shared_start(first, second))
+    parting = utf8.shared_length(first, second)
     nearby = STAND_IN.finditer(first, max(0, parting - CONTEXT_BYTES), parting + CONTEXT_BYTES)
     return next((match.start() for match in nearby if match.start() < parting < match.end()), parting)
 

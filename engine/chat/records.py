@@ -4,18 +4,17 @@ import json
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from threading import Lock
-from typing import Any, BinaryIO
+from typing import Any
 
 from engine import jobs
 from engine.chat.conversation import Conversation
 from engine.chat.parsing import MAX_MESSAGES, is_message, is_record, json_errors, parse_json, parse_record
-from engine.errors import InspectorError
+from engine.errors import InspectorError, read_errors
 from engine.inputs import Text
 from engine.loading import chat_templates
 from engine.text_files import MAX_TEXT_FILE_BYTES, decode_text, read_text
@@ -134,7 +133,7 @@ class _Lines(Records):
             return not self._is_indexed
 
     def _lines_at(self, byte_start: int) -> list[bytes]:
-        with _opened(self._path) as file:
+        with read_errors(self._path), self._path.open("rb") as file:
             file.seek(byte_start)
             block, rest = file.read(BLOCK_BYTES), file.readline(MAX_RECORD_BYTES)
         if len(rest) == MAX_RECORD_BYTES:
@@ -205,7 +204,7 @@ def _record(value: object, place: str, path: Path | None, caveat: str) -> Conver
 
 def _is_lines(path: Path) -> bool:
     """A file that is named as JSON Lines may begin with a few broken lines."""
-    with _opened(path) as file:
+    with read_errors(path), path.open("rb") as file:
         read = iter(lambda: file.readline(MAX_RECORD_BYTES), b"")
         lines = (line.strip(BLANK) for some in read for line in some.splitlines())
         for line in islice(filter(None, lines), SNIFFED_LINES if path.suffix.lower() in LINE_SUFFIXES else 1):
@@ -215,12 +214,3 @@ def _is_lines(path: Path) -> bool:
                 if is_record(json.loads(line.decode(errors="replace"))):
                     return True
     return False
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[BinaryIO]:
-    try:
-        with path.open("rb") as file:
-            yield file
-    except OSError as error:
-        raise InspectorError(f"{path} cannot be read: {error.strerror}.") from None

@@ -9,6 +9,7 @@ from engine.arrays import count_below
 from engine.chat.formats import Span
 from engine.chat.pictures import Picture
 from engine.encoding import Encoding, Layer, Note
+from engine.wording import counted
 
 MOST_PLACES = 200
 
@@ -68,7 +69,7 @@ class PlacedPicture:
             return []
         shape, unit = (grid.shape, "patches") if grid.merge else (grid.shape[1:], "tiles")
         return [
-            f"{grid.token_count:,} token{'s' * (grid.token_count != 1)}",
+            counted(grid.token_count, "token"),
             f"{size[0]} × {size[1]} resized to {grid.width} × {grid.height}",
             f"{' × '.join(map(str, shape))} {unit} of {grid.patch} pixels",
             *([f"{grid.merge} × {grid.merge} patches to a token"] if grid.merge else []),

@@ -14,9 +14,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
-import numpy as np
-
-from engine import jobs
+from engine import jobs, utf8
 from engine.chat.conversation import REASONING_KEYS, Message, is_text
 from engine.chat.formats import Format, Request, Span, render_stock
 
@@ -67,9 +65,7 @@ def stand_in(number: int, *, as_json: bool = False) -> str:
 
 
 def shared_start(first: bytes, second: bytes) -> bytes:
-    size = min(len(first), len(second))
-    differs = np.frombuffer(first, np.uint8, size) != np.frombuffer(second, np.uint8, size)
-    return first[: differs.argmax() if differs.any() else size]
+    return first[: utf8.shared_length(first, second)]
 
 
 def trace(format: Format, request: Request, source: bytes) -> Trace:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from engine import utf8
 from engine.chat.calls import call_spans
 from engine.chat.conversation import ASSISTANT, Message
 from engine.chat.formats import Request, Span
 from engine.chat.marks import Marks, shared_markup
-from engine.chat.tracing import Fate, Passage, shared_start
+from engine.chat.tracing import Fate, Passage
 
 
 @dataclass(frozen=True)
@@ -98,5 +99,5 @@ def _answer(
         return Turn(turn_end, (start, stop.end()), stop.span(), calls)
     if calls and calls.spans:
         text_end = max(text_end, source.find(marks.ending, text_end, limit))
-    end = text_end + len(shared_start(marks.ending, source[text_end:limit]))
+    end = text_end + utf8.shared_length(marks.ending, source[text_end:limit])
     return Turn(end, (start, end), None, calls)

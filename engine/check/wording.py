@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from engine import wording
 from engine.display import visible, visible_bytes, visible_piece
 from engine.encoding import Encoding
 from engine.vocabulary import Vocabulary
@@ -14,8 +15,9 @@ QUOTED_CHARACTERS = 60
 
 def quoted(text: str) -> str:
     """An accent that is a character of its own is spelled out, since it would look like a composed one."""
-    shown = ACCENT.sub(lambda match: f"⟨U+{ord(match[0]):04X}⟩", visible(text[:QUOTED_CHARACTERS]))
-    return f"“{shown}{'…' * (len(text) > QUOTED_CHARACTERS)}”"
+    shown = visible(wording.shortened(text, QUOTED_CHARACTERS))
+    spelled_out = ACCENT.sub(lambda match: f"⟨U+{ord(match[0]):04X}⟩", shown)
+    return f"“{spelled_out}”"
 
 
 def named(vocabulary: Vocabulary, token_id: int) -> str:
@@ -29,10 +31,8 @@ def named(vocabulary: Vocabulary, token_id: int) -> str:
 
 
 def listed(names: Sequence[str], total: int = 0, most: int = LISTED) -> str:
-    """Such as "a, b and c". `total` says how many there are, if `names` has only the first."""
-    rest = max(total, len(names)) - most
-    *others, last = [*names[:most], f"{rest:,} more"] if rest > 0 else names
-    return f"{', '.join(others)} and {last}" if others else last
+    """The first `most`. `total` says how many there are, if `names` has only the first."""
+    return wording.listed(names[:most], max(total, len(names)) - most)
 
 
 def listed_tokens(vocabulary: Vocabulary, ids: Sequence[int]) -> str:
@@ -40,6 +40,5 @@ def listed_tokens(vocabulary: Vocabulary, ids: Sequence[int]) -> str:
 
 
 def pieces_of(encoding: Encoding, tokens: range) -> str:
-    ids = encoding.ids[tokens.start : tokens.stop].tolist()
-    shown = " ".join(named(encoding.vocabulary, token_id) for token_id in ids[:LISTED])
-    return shown + " …" * (len(ids) > LISTED) or "nothing"
+    names = [named(encoding.vocabulary, int(encoding.ids[index])) for index in tokens[:LISTED]]
+    return wording.first_few(names, len(tokens)) or "nothing"

@@ -9,6 +9,7 @@ from engine.export.encodings import ENCODING_FORMATS, export_encoding
 from engine.export.formats import Format
 from engine.loading.builtins import DEFAULT
 from engine.tokenizer import Tokenizer
+from engine.wording import counted
 
 EncodingFormat = Annotated[str | None, options.format_option(ENCODING_FORMATS)]
 
@@ -43,7 +44,7 @@ def deliver_encoding(
     """The result, and then what the user should know about it."""
     streams.deliver(export_encoding(encoding, format, tokenizer.name), output, force)
     if format is Format.COLOR:
-        streams.tell(f"{len(encoding):,} token{'s' * (len(encoding) != 1)}")
+        streams.tell(counted(len(encoding), "token"))
     tell_notes(tokenizer.review(encoding))
 
 

@@ -13,6 +13,7 @@ from engine.compare.sides import LETTERS
 from engine.display import visible_bytes, visible_piece
 from engine.encoding import Encoding
 from engine.vocabulary import Kind, Token
+from engine.wording import first_few
 
 EXAMINED_TOKENS = 24
 """A difference may be of any length. Its cause is looked for at its beginning."""
@@ -144,4 +145,4 @@ def _solid(text: bytes) -> bytes:
 
 def _named(tokens: list[Token]) -> str:
     names = [visible_piece(token.piece) or str(token.id) for token in tokens[:NAMED_TOKENS]]
-    return " ".join(f"“{name}”" for name in names) + " …" * (len(tokens) > NAMED_TOKENS)
+    return first_few([f"“{name}”" for name in names], len(tokens))

@@ -14,7 +14,7 @@ from engine.encoding import Encoding
 from engine.export.escapes import json_text, without_controls
 from engine.export.formats import Chunks, Format
 from engine.export.terminal import aligned_lines, column_widths
-from engine.wording import counted
+from engine.wording import counted, first_few
 
 REPORT_FORMATS = (Format.TEXT, Format.JSON)
 CONTEXT_TOKENS = 4
@@ -47,7 +47,8 @@ class Report:
         """The first differences, each with its number and its line."""
         line, byte_offset, source = 1, 0, self.sides[0].encoding.source
         for number, difference in enumerate(islice(self.found, self.limit), 1):
-            line += source.count(b"\n", byte_offset, byte_offset := difference.source.start)
+            line += source.count(b"\n", byte_offset, difference.source.start)
+            byte_offset = difference.source.start
             yield number, line, difference
 
     def _lines(self) -> Iterator[str]:
@@ -93,16 +94,15 @@ class Report:
 
 
 def in_context(encoding: Encoding, tokens: range) -> str:
-    def pieces(indices: range) -> str:
-        return " ".join(
-            visible_piece(token.piece) or f"⟨{token.id}⟩" for token in map(encoding.token, indices)
-        )
+    def pieces(indices: range) -> list[str]:
+        return [visible_piece(token.piece) or f"⟨{token.id}⟩" for token in map(encoding.token, indices)]
 
-    shown, more = tokens[:SHOWN_TOKENS], " …" * (len(tokens) > SHOWN_TOKENS)
+    shown = tokens[:SHOWN_TOKENS]
     before = pieces(range(tokens.start)[-CONTEXT_TOKENS:])
     after = pieces(range(tokens.stop, len(encoding))[:CONTEXT_TOKENS])
-    ids = " ".join(map(str, encoding.ids[shown])) + more if tokens else "none"
-    return f"{before} ⟦{pieces(shown)}{more}⟧ {after}".strip() + f"    ids {ids}, at token {tokens.start:,}"
+    line = " ".join([*before, f"⟦{first_few(pieces(shown), len(tokens))}⟧", *after])
+    ids = first_few([str(encoding.ids[index]) for index in shown], len(tokens)) or "none"
+    return f"{line}    ids {ids}, at token {tokens.start:,}"
 
 
 def _change_lines(changes: Changes, letter: str, limit: int) -> Iterator[str]:

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from engine import utf8
-from engine.arrays import Flags, Ids, Integers, Offsets, boundaries_of
+from engine.arrays import Flags, Ids, Integers, Offsets, boundaries_of, lengths_of
 from engine.corpus.records import SPACE, Batch, Place
 from engine.encoding import Encoding
 from engine.tokenizer import Tokenizer
@@ -88,7 +88,7 @@ class LossFinder:
 
 def _solid_bytes(texts: Sequence[bytes]) -> Integers:
     """The length of each text less its spaces, which tokenizers add and remove freely."""
-    lengths = np.fromiter(map(len, texts), np.int32, len(texts))
+    lengths = lengths_of(texts)
     spaces = np.flatnonzero(np.frombuffer(b"".join(texts), np.uint8) == SPACE)
     return (lengths - np.diff(spaces.searchsorted(boundaries_of(lengths)))).astype(np.int32)
 

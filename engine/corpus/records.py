@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from engine import utf8
-from engine.arrays import Offsets, boundaries_of
+from engine.arrays import Offsets, boundaries_of, lengths_of
 from engine.chat import Conversation, parse_record
 from engine.chat.conversation import text_of
 from engine.corpus.fields import Keys, is_chat, values_at
@@ -59,7 +59,7 @@ class Batch:
     @cached_property
     def starts(self) -> Offsets:
         """Where each text begins in `joined`, and where one more would."""
-        return boundaries_of(np.fromiter(map(len, self.texts), np.int32, len(self.texts)) + 1)
+        return boundaries_of(lengths_of(self.texts) + 1)
 
     @property
     def size(self) -> int:

@@ -11,8 +11,8 @@ from engine.display.string_literals import as_json, as_python
 from engine.encoding import Encoding
 from engine.export.arrays import json_list
 from engine.export.escapes import json_text
-from engine.export.formats import slices
 from engine.export.tables import enclosed
+from engine.jobs import slices
 from engine.vocabulary import Vocabulary
 
 PIECES_AT_ONCE = 1 << 15
@@ -45,9 +45,7 @@ def copied(encoding: Encoding, tokens: range, source_bytes: range, form: Form) -
 
 def _whole_characters(source: bytes, stretch: range) -> Iterator[bytes]:
     """All that the stretch has a part in, a few at a time."""
-    byte_start, byte_stop = utf8.character_start(source, stretch.start), stretch.stop
-    while byte_stop < len(source) and utf8.is_continuation(source[byte_stop]):
-        byte_stop += 1
+    byte_start, byte_stop = utf8.whole_characters(source, stretch.start, stretch.stop)
     while byte_start < byte_stop:
         jobs.report(byte_start - stretch.start, len(stretch))
         byte_end = min(byte_stop, utf8.character_start(source, byte_start + BYTES_AT_ONCE))

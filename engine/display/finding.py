@@ -34,8 +34,8 @@ class Tally:
 
 def tally(encoding: Encoding) -> Tally:
     counts = np.zeros(len(LOOKS), np.int64)
-    for first in _slices(len(encoding)):
-        counts += np.bincount(looks_of(encoding, first, first + SCANNED_AT_ONCE), minlength=len(LOOKS))
+    for some in jobs.slices(len(encoding), SCANNED_AT_ONCE):
+        counts += np.bincount(looks_of(encoding, some.start, some.stop), minlength=len(LOOKS))
     counts[Look.DROPPED.code] = sum(map(len, _places(encoding, Look.DROPPED)))
     return Tally(utf8.count_characters(encoding.source), dict(zip(LOOKS, counts.tolist(), strict=True)))
 
@@ -89,15 +89,15 @@ def _places(encoding: Encoding, target: Target) -> Iterator[Integers]:
     if target is Look.DROPPED:
         return _gaps(encoding)
     return (
-        first + np.flatnonzero(looks_of(encoding, first, first + SCANNED_AT_ONCE) == target.code)
-        for first in _slices(len(encoding))
+        some.start + np.flatnonzero(looks_of(encoding, some.start, some.stop) == target.code)
+        for some in jobs.slices(len(encoding), SCANNED_AT_ONCE)
     )
 
 
 def _runs(values: Integers, run: tuple[int, ...]) -> Iterator[Integers]:
     heads = values[: max(0, len(values) - len(run) + 1)]
-    for first in _slices(len(heads)):
-        places = first + np.flatnonzero(heads[first : first + SCANNED_AT_ONCE] == run[0])
+    for some in jobs.slices(len(heads), SCANNED_AT_ONCE):
+        places = some.start + np.flatnonzero(heads[some] == run[0])
         for shift, value in enumerate(run[1:], 1):
             jobs.checkpoint()
             if not len(places := places[values[places + shift] == value]):
@@ -117,14 +117,8 @@ def _gaps(encoding: Encoding) -> Iterator[Integers]:
             (byte_ends - byte_starts > 2) | ~np.isin(source[byte_starts], list(dividers(encoding)))
         ]
 
-    for first in _slices(len(encoding)):
-        starts, ends = (edges[first : first + SCANNED_AT_ONCE] for edges in (encoding.starts, encoding.ends))
+    for some in jobs.slices(len(encoding), SCANNED_AT_ONCE):
+        starts, ends = encoding.starts[some], encoding.ends[some]
         yield dropped(np.insert(ends[:-1], 0, covered), starts)
         covered = int(ends[-1])
     yield dropped(np.array([covered]), np.array([len(source)]))
-
-
-def _slices(count: int) -> Iterator[int]:
-    for first in range(0, count, SCANNED_AT_ONCE):
-        jobs.report(first, count)
-        yield first

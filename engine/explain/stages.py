@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine import utf8
-from engine.alignment.matching import GUARD, common_prefix
+from engine.alignment.matching import GUARD
 from engine.alignment.rewrite import Rewrite
 from engine.alignment.tokens import Tokens
 from engine.display import visible, visible_bytes, visible_piece
@@ -144,7 +144,7 @@ def _follow(word: Word, context: Context, pipeline: Pipeline, insides: Insides) 
             insides.normalize(context.guard + head.decode(errors="ignore"))
             for head in (text[:start], text[:end] + GUARD.encode() * is_blank, text)
         )
-        char_start, char_end = (_shared_length(head, whole) for head in heads)
+        char_start, char_end = (_made_from(head, whole) for head in heads)
         shares = _shares(whole, char_start, char_end, insides)
     if insides.has_normalizer:
         stages.append(Stage(StageName.NORMALIZED, _parts(visible(whole[char_start:char_end]))))
@@ -170,10 +170,10 @@ def _carried_forward(rewrite: Rewrite, byte_start: int, byte_end: int) -> tuple[
     return start, end
 
 
-def _shared_length(head: str, whole: str) -> int:
+def _made_from(head: str, whole: str) -> int:
     """How much of the normalised text came from the beginning that, normalised by itself, is `head`."""
     data = whole.encode()
-    return len(data[: common_prefix(head.encode(), 0, data, 0)].decode(errors="ignore"))
+    return len(data[: utf8.shared_length(head.encode(), data)].decode(errors="ignore"))
 
 
 def _shares(normalized: str, char_start: int, char_end: int, insides: Insides) -> list[Share]:

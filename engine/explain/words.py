@@ -52,13 +52,13 @@ def word_around(encoding: Encoding, selection: range) -> Word:
     ]
     start -= 0 if source[start : start + 1].isspace() else _solid_length(before[::-1])
     end += _solid_length(after)
-    return Word(encoding, range(first, stop), *_whole_characters(source, start, end))
+    return Word(encoding, range(first, stop), *utf8.whole_characters(source, start, end))
 
 
 def dropped_word(encoding: Encoding, stretch: range) -> Word:
     place = encoding.tokens_in(stretch.start, stretch.stop).start
     return Word(
-        encoding, range(place, place), *_whole_characters(encoding.source, stretch.start, stretch.stop)
+        encoding, range(place, place), *utf8.whole_characters(encoding.source, stretch.start, stretch.stop)
     )
 
 
@@ -93,9 +93,3 @@ def _solid_length(text: bytes) -> int:
     match = SOLID.match(text)
     assert match
     return match.end()
-
-
-def _whole_characters(source: bytes, byte_start: int, byte_end: int) -> tuple[int, int]:
-    for _ in range(3):
-        byte_end += byte_end < len(source) and utf8.is_continuation(source[byte_end])
-    return utf8.character_start(source, byte_start), byte_end

@@ -9,8 +9,9 @@ import numpy as np
 from engine.arrays import Integers
 from engine.errors import InspectorError
 from engine.export.escapes import json_text
-from engine.export.formats import Chunks, slices
+from engine.export.formats import Chunks
 from engine.export.tables import enclosed
+from engine.jobs import slices
 
 NUMBERS_AT_ONCE = 1 << 16
 BYTES_AT_ONCE = 1 << 22

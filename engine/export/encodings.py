@@ -9,10 +9,11 @@ from engine import utf8
 from engine.arrays import Integers
 from engine.encoding import IGNORED_ID, Encoding, Layer
 from engine.export import arrays
-from engine.export.formats import Chunks, Format, slices
+from engine.export.formats import ROWS_AT_ONCE, Chunks, Format
 from engine.export.page import html_page
 from engine.export.tables import Cell, Column, Derived, export_columns
 from engine.export.terminal import coloured_tokens
+from engine.jobs import slices
 from engine.vocabulary import Vocabulary
 
 ENCODING_FORMATS = tuple(map(Format, ["color", "ids", "json", "jsonl", "csv", "tsv", "html", "npy", "pt"]))
@@ -83,7 +84,7 @@ def _token_cells(vocabulary: Vocabulary, key: tuple[int, bytes, bool]) -> tuple[
 def _blocks(encoding: Encoding, layers: dict[str, Integers]) -> Iterator[list[Column]]:
     source = encoding.source
     bytes_passed = characters_passed = 0
-    for some in slices(len(encoding)):
+    for some in slices(len(encoding), ROWS_AT_ONCE):
         starts, ends = encoding.starts[some], encoding.ends[some]
         covered = [source[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 

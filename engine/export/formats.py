@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
 
-from engine import jobs
-
 Chunks = Iterator[bytes]
 """Text is UTF-8, and no chunk ends inside a character."""
 
@@ -45,10 +43,3 @@ class Format(StrEnum):
 def format_of(path: Path, formats: Sequence[Format]) -> Format | None:
     """The first of `formats` that the file's name suggests."""
     return next((format for format in formats if format.suffix == path.suffix.lower()), None)
-
-
-def slices(count: int, at_once: int = ROWS_AT_ONCE) -> Iterator[slice]:
-    """Walks through `count` items, reporting progress."""
-    for first in range(0, count, at_once):
-        jobs.report(first, count)
-        yield slice(first, min(first + at_once, count))

@@ -6,9 +6,10 @@ from dataclasses import asdict
 from engine.arrays import Integers
 from engine.display import visible_bytes, visible_piece
 from engine.export.escapes import json_text
-from engine.export.formats import Chunks, Format, slices
+from engine.export.formats import ROWS_AT_ONCE, Chunks, Format
 from engine.export.tables import TABLE_FORMATS, Cell, enclosed, export_rows
 from engine.export.terminal import aligned_lines
+from engine.jobs import slices
 from engine.lexicon import Field, Lexicon, Summary
 from engine.vocabulary import Vocabulary
 
@@ -52,7 +53,7 @@ def export_summary(summary: Summary, vocabulary: Vocabulary, format: Format) -> 
 
 def _rows(lexicon: Lexicon, ids: Integers, counts: Integers | None) -> Iterator[list[Cell]]:
     vocabulary = lexicon.vocabulary
-    for some in slices(len(ids)):
+    for some in slices(len(ids), ROWS_AT_ONCE):
         for token in map(vocabulary.get, ids[some].tolist()):
             is_rank = token.score is not None and vocabulary.score_name == "rank"
             yield [
@@ -71,7 +72,7 @@ def _rows(lexicon: Lexicon, ids: Integers, counts: Integers | None) -> Iterator[
 
 def _map_members(vocabulary: Vocabulary, ids: Integers) -> Chunks:
     """Holes have no piece. Of ids that share one, the map has the id that `id_of` gives."""
-    for some in slices(len(ids)):
+    for some in slices(len(ids), ROWS_AT_ONCE):
         pairs = ((vocabulary.pieces[token_id], token_id) for token_id in ids[some].tolist())
         kept = (f"{json_text(piece)}: {i}" for piece, i in pairs if vocabulary.ids_by_piece.get(piece) == i)
         yield ",\n".join(kept).encode()
@@ -80,7 +81,7 @@ def _map_members(vocabulary: Vocabulary, ids: Integers) -> Chunks:
 def _terminal_table(lexicon: Lexicon, ids: Integers) -> Chunks:
     widths = list(TERMINAL_COLUMNS.values())
     yield aligned_lines([list(TERMINAL_COLUMNS)], widths)
-    for some in slices(len(ids)):
+    for some in slices(len(ids), ROWS_AT_ONCE):
         rows = (
             (
                 str(token.id),

@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Flags, Integers, boundaries_of
+from engine.arrays import Flags, Integers, boundaries_of, lengths_of
 
 
 class Strings:
     def __init__(self, items: Sequence[str]) -> None:
         self.items = items
         self.joined = "\n".join([*items, ""])
-        self.starts = boundaries_of(np.fromiter(map(len, items), np.int32, len(items)) + 1).astype(np.intp)
+        self.starts = boundaries_of(lengths_of(items) + 1).astype(np.intp)
         """Where each item begins in `joined`, in characters, and then the length of `joined`."""
 
     @cached_property

@@ -14,7 +14,7 @@ from engine.alignment.matching import Matcher
 from engine.alignment.rewrite import Rewrite
 from engine.alignment.tokens import Tokens
 from engine.alignment.words import by_words, separators_of
-from engine.arrays import Flags, Ids, Offsets, boundaries_of, flattened
+from engine.arrays import Flags, Ids, Offsets, boundaries_of, flattened, lengths_of
 from engine.errors import library_errors
 from engine.pipeline import FastPath
 from engine.vocabulary import Kind, Vocabulary
@@ -62,7 +62,7 @@ class SentencePieceModel:
             self.spellings[token_id] = bytes([int(self.pieces[token_id][1:-1], 16)])
         for token_id in self.ids_of_type(CONTROL):
             self.spellings[token_id] = self.pieces[token_id].encode()
-        self._lengths = np.fromiter(map(len, self.spellings), np.int32, len(self.spellings))
+        self._lengths = lengths_of(self.spellings)
         self._matcher = Matcher(lambda text: self.processor.normalize(text).replace(SPACE, " "))
 
     def ids_of_type(self, piece_type: int, first_id: int = 0) -> list[int]:

@@ -15,7 +15,7 @@ from engine.alignment.matching import Matcher
 from engine.alignment.rewrite import Rewrite
 from engine.alignment.tokens import Tokens
 from engine.alignment.words import by_words, separators_of
-from engine.arrays import Ids, Offsets, boundaries_of
+from engine.arrays import Ids, Offsets, boundaries_of, lengths_of
 from engine.errors import library_errors
 from engine.libraries import byte_level, fastokens
 from engine.libraries.tokenizers_stages import BYTE_PIECE, Stages
@@ -118,10 +118,9 @@ class TokenizersModel:
             encoded = self._backend(parse_special).encode_batch_fast(
                 [text.decode() for text in texts], add_special_tokens=False
             )
-        boundaries = boundaries_of(np.fromiter(map(len, encoded), np.int32))
-        return np.fromiter(
-            chain.from_iterable(row.ids for row in encoded), np.int32, boundaries[-1]
-        ), boundaries
+        boundaries = boundaries_of(lengths_of(encoded))
+        ids = chain.from_iterable(row.ids for row in encoded)
+        return np.fromiter(ids, np.int32, boundaries[-1]), boundaries
 
     def decode(self, ids: Ids) -> str:
         if self.only_joins:

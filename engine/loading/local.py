@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from engine import jobs
-from engine.errors import InspectorError
+from engine.errors import InspectorError, read_errors
 from engine.files import Files
 from engine.loading import layout
 
@@ -48,11 +48,9 @@ def entries(folder: Path) -> list[os.DirEntry[str]]:
 
 def _is_folder(path: Path) -> bool:
     """Raises for a path that may not be looked at, which would otherwise pass as empty or missing."""
-    try:
+    with read_errors(path):
         if is_folder := path.is_dir():
             os.scandir(path).close()
-    except OSError as error:
-        raise InspectorError(f"{path} cannot be read: {error.strerror}.") from None
     return is_folder
 
 

@@ -11,8 +11,7 @@ from itertools import islice, takewhile
 
 import numpy as np
 
-from engine import jobs
-from engine.alignment.matching import common_prefix
+from engine import jobs, utf8
 from engine.arrays import Ids
 from engine.encoding import Layer
 from engine.pasted.decoding import runs_of
@@ -62,7 +61,7 @@ def _differences(pasted: Ids, encoded: Ids, spellings: Sequence[bytes], first_in
     index = other = 0
     while True:
         jobs.checkpoint()
-        same = common_prefix(pasted_bytes, index * size, encoded_bytes, other * size) // size
+        same = utf8.shared_length(pasted_bytes, encoded_bytes, index * size, other * size) // size
         index, other = index + same, other + same
         if index == len(pasted) and other == len(encoded):
             return

@@ -14,7 +14,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from engine.batch import MAX_ROWS
-from engine.errors import InspectorError, library_errors
+from engine.errors import InspectorError, library_errors, read_errors
 from engine.files import HEAD_BYTES
 from engine.inputs import Text
 from engine.pasted.listing import MAX_IDS, UNNAMED, Listing, Rows, listing_of, too_many
@@ -64,13 +64,11 @@ def load_ids(data: bytes, charset: str | None = None, *, name: str = "The input"
 
 
 def _contents(path: Path) -> bytes:
-    try:
+    with read_errors(path):
         if path.stat().st_size > MAX_TEXT_FILE_BYTES:
             raise _too_large(str(path))
         with path.open("rb") as file:
             data = file.read(MAX_TEXT_FILE_BYTES + 1)
-    except OSError as error:
-        raise InspectorError(f"{path} cannot be read: {error.strerror}.") from None
     # A pipe has no size until it is read.
     if len(data) > MAX_TEXT_FILE_BYTES:
         raise _too_large(str(path))

@@ -11,6 +11,7 @@ from engine.arrays import Ids, Integers, Offsets, flattened
 from engine.batch import MAX_ROWS
 from engine.encoding import IGNORED_ID, Layer
 from engine.errors import InspectorError
+from engine.wording import counted
 
 Rows = Sequence[NDArray[Any]]
 
@@ -64,7 +65,7 @@ class Listing:
 
     @property
     def size_in_words(self) -> str:
-        return _counted(self.boundaries, "id")
+        return _shape_in_words(self.boundaries, "id")
 
     def row(self, index: int) -> Ids:
         return self.ids[self.boundaries[index] : self.boundaries[index + 1]]
@@ -83,10 +84,8 @@ def listing_of(
     for name in filter(names.__contains__, LAYERS_BY_NAME):
         values, own_boundaries = _flat(name, rows_of(name))
         if not np.array_equal(own_boundaries, boundaries):
-            shapes = (
-                f"{name} has {_counted(own_boundaries, 'value')} and there are {_counted(boundaries, 'id')}"
-            )
-            notes.append(f"{shapes}, so it is left out.")
+            own, wanted = _shape_in_words(own_boundaries, "value"), _shape_in_words(boundaries, "id")
+            notes.append(f"{name} has {own} and there are {wanted}, so it is left out.")
             continue
         layer = LAYERS_BY_NAME[name]
         if name == "labels":
@@ -128,9 +127,9 @@ def too_many() -> InspectorError:
     return InspectorError(f"These are over {MAX_IDS:,} ids, or over {MAX_ROWS:,} rows. Take fewer.")
 
 
-def _counted(boundaries: Offsets, noun: str) -> str:
+def _shape_in_words(boundaries: Offsets, noun: str) -> str:
     rows, count = len(boundaries) - 1, int(boundaries[-1])
-    return f"{count:,} {noun}{'s' * (count != 1)}" + (f" in {rows:,} rows" if rows > 1 else "")
+    return counted(count, noun) + (f" in {rows:,} rows" if rows > 1 else "")
 
 
 def _doubts_about_labels(labels: Ids, ids: Ids) -> list[str]:

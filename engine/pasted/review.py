@@ -11,6 +11,7 @@ from engine.pasted.drift import MAX_DRIFTS, Drift
 from engine.pasted.listing import Listing
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Vocabulary
+from engine.wording import counted, first_few
 
 GLM_OFFSET = 20_000
 QUOTED_TOKENS = 6
@@ -30,13 +31,13 @@ def drift_note(drifts: Sequence[Drift], listing: Listing, vocabulary: Vocabulary
 
 
 def count_places(drifts: Sequence[Drift]) -> str:
-    return f"{len(drifts):,}{' or more' * (len(drifts) >= MAX_DRIFTS)} place{'s' * (len(drifts) != 1)}"
+    return f"{len(drifts):,} or more places" if len(drifts) >= MAX_DRIFTS else counted(len(drifts), "place")
 
 
 def describe_drift(drift: Drift, listing: Listing, vocabulary: Vocabulary) -> str:
     def quoted(ids: Sequence[int]) -> str:
         pieces = [f"{visible_piece(vocabulary.pieces[i])} ({i})" for i in ids[:QUOTED_TOKENS]]
-        return " ".join(pieces + ["…"] * (len(ids) > QUOTED_TOKENS)) or "nothing"
+        return first_few(pieces, len(ids)) or "nothing"
 
     pasted = listing.ids[drift.tokens.start : drift.tokens.stop][: QUOTED_TOKENS + 1].tolist()
     return f"at token {drift.tokens.start:,}, {quoted(pasted)} becomes {quoted(drift.ids)}"
@@ -49,7 +50,8 @@ def marked_tokens(drift: Drift, count: int) -> range:
 
 
 def _first(flags: Flags) -> range:
-    return range(index := int(flags.argmax()), index + 1)
+    index = int(flags.argmax())
+    return range(index, index + 1)
 
 
 def _outsiders(tokenizer: Tokenizer, listing: Listing) -> Iterator[Note]:

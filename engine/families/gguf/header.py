@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.errors import InspectorError
+from engine.errors import InspectorError, read_errors
 from engine.jobs import checkpoint
 
 MAGIC = b"GGUF"
@@ -56,11 +56,8 @@ class Header:
 
 
 def read_header(path: Path) -> Header:
-    try:
-        with path.open("rb") as file:
-            return _Reader(file, path).header()
-    except OSError as error:
-        raise InspectorError(f"{path} cannot be read: {error.strerror}.") from None
+    with read_errors(path), path.open("rb") as file:
+        return _Reader(file, path).header()
 
 
 class _Reader:
