@@ -65,6 +65,9 @@ class Theme:
     good: QColor
     warning: QColor
 
+    def band(self, index: int) -> QColor:
+        return self.bands[index % len(self.bands)]
+
     def style(self, look: Look, index: int = 0) -> Style:
         return self.tints[index % len(self.tints)] if look is Look.TEXT else self.styles[look]
 

@@ -3,23 +3,31 @@
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QBrush, QFont
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QApplication, QHeaderView
 
 from engine.batch import Padded, Side
 from engine.display import Look, look_of, visible_piece
 from engine.encoding import Layer
 from gui.theme import faded, theme_of
 from gui.widgets import plain
+from gui.widgets.tables import NO_INDEX, Index, Role, TableModel, TableView
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-ROOT = QModelIndex()
 PIECES = "pieces"
 MAX_COLUMNS = 16_384
 CUT_COLUMNS = 4
 """If more was cut from a row, the farthest of these counts the rest."""
+CELL_ROLES = frozenset(
+    (
+        Role.DisplayRole,
+        Role.ToolTipRole,
+        Role.AccessibleDescriptionRole,
+        Role.ForegroundRole,
+        Role.BackgroundRole,
+        Role.FontRole,
+    )
+)
 
 
 class GridCell(NamedTuple):
@@ -29,24 +37,22 @@ class GridCell(NamedTuple):
     """None for padding."""
 
 
-class BatchModel(QAbstractTableModel):
-    def __init__(self, view: QTableView) -> None:
-        super().__init__(view)
-        self._view = view
+class BatchModel(TableModel):
+    def __init__(self) -> None:
+        super().__init__()
         self.batch: Padded | None = None
         self._tensor = PIECES
         self._width = self._cut_columns = self._first_column = 0
 
     def show_batch(self, batch: Padded | None, tensor: str) -> None:
         """`tensor` is a key of `batch.tensors`, or `PIECES`."""
-        self.beginResetModel()
-        self.batch, self._tensor = batch, tensor
-        self._width = self._cut_columns = self._first_column = 0
-        if batch is not None:
-            self._width = min(batch.shape[1], MAX_COLUMNS)
-            self._cut_columns = min(int(np.diff(batch.cut_boundaries).max(initial=0)), CUT_COLUMNS)
-            self._first_column = self._cut_columns if batch.cut_side is Side.LEFT else 0
-        self.endResetModel()
+        with self._resetting():
+            self.batch, self._tensor = batch, tensor
+            self._width = self._cut_columns = self._first_column = 0
+            if batch is not None:
+                self._width = min(batch.shape[1], MAX_COLUMNS)
+                self._cut_columns = min(int(np.diff(batch.cut_boundaries).max(initial=0)), CUT_COLUMNS)
+                self._first_column = self._cut_columns if batch.cut_side is Side.LEFT else 0
 
     def token_at(self, index: Index) -> int | None:
         """The index in the encoding, unless that cell is for what was cut off."""
@@ -57,15 +63,13 @@ class BatchModel(QAbstractTableModel):
 
     def index_of(self, token: int) -> QModelIndex:
         if not self.batch:
-            return ROOT
+            return NO_INDEX
         row, position = divmod(token, self.batch.shape[1])
-        return self.index(row, self._first_column + position) if position < self._width else ROOT
+        return self.index(row, self._first_column + position) if position < self._width else NO_INDEX
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() or self.batch is None else self.batch.shape[0]
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else self._width + self._cut_columns
+    @property
+    def shape(self) -> tuple[int, int]:
+        return 0 if self.batch is None else self.batch.shape[0], self._width + self._cut_columns
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
         if role != Role.DisplayRole:
@@ -78,9 +82,9 @@ class BatchModel(QAbstractTableModel):
     def data(self, index: Index, role: int = 0) -> object:
         if role == Role.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
-        if role not in _CELL_ROLES or not index.isValid() or not (cell := self._cell(index)):
+        if role not in CELL_ROLES or not index.isValid() or not (cell := self._cell(index)):
             return None
-        theme = theme_of(self._view.palette())
+        theme = theme_of(QApplication.palette())
         style = theme.style(cell.look or Look.IGNORED, self._type_id(index))
         match role:
             case Role.DisplayRole:
@@ -127,33 +131,21 @@ class BatchModel(QAbstractTableModel):
             return GridCell(f"+{len(cut) - distance:,}", f"{len(cut):,} tokens are cut off", Look.INVALID)
         token = batch.vocabulary[cut[distance]]
         piece = visible_piece(token.piece)
-        text = piece if self._tensor == PIECES else str(token.id) if self._tensor == "input_ids" else "×"
+        text = {PIECES: piece, "input_ids": str(token.id)}.get(self._tensor, "×")
         return GridCell(text, f"Cut off: {piece}, id {token.id}", Look.DROPPED)
 
 
-_CELL_ROLES = frozenset(
-    (
-        Role.DisplayRole,
-        Role.ToolTipRole,
-        Role.AccessibleDescriptionRole,
-        Role.ForegroundRole,
-        Role.BackgroundRole,
-        Role.FontRole,
-    )
-)
-
-
-class BatchGrid(QTableView):
+class BatchGrid(TableView):
     selected = Signal(object)
     """Carries the token that the user went to, as a range."""
 
     def __init__(self) -> None:
-        super().__init__(wordWrap=False)
-        self.setAccessibleName("Batch")
-        self.setTabKeyNavigation(False)
-        self.cells = BatchModel(self)
-        self.setModel(self.cells)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.cells = BatchModel()
+        super().__init__("Batch", self.cells)
+        self.setShowGrid(True)
+        self.setSelectionBehavior(TableView.SelectionBehavior.SelectItems)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.verticalHeader().show()
         metrics = self.fontMetrics()
         for header, size in (
             (self.horizontalHeader(), metrics.horizontalAdvance("0" * 8)),
@@ -165,12 +157,9 @@ class BatchGrid(QTableView):
 
     def follow(self, tokens: range) -> None:
         """Go to a selection that was made elsewhere."""
-        index = self.cells.index_of(tokens.start) if tokens else ROOT
+        index = self.cells.index_of(tokens.start) if tokens else NO_INDEX
         with QSignalBlocker(self):
             self.setCurrentIndex(index)
-
-    def keyboardSearch(self, search: str) -> None:
-        """Qt's own would read every row on the window's thread."""
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)

@@ -1,27 +1,25 @@
 """The table of a chat's rows."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+from PySide6.QtWidgets import QApplication, QHeaderView
 
 from engine.chat import ChatEncoding, Conversation
 from engine.chat.editing import Field, Row, rows_of
 from gui.theme import theme_of
+from gui.widgets.tables import LEFT, RIGHT, Index, Role, TableModel, TableView
 
-Index = QModelIndex | QPersistentModelIndex
-Roles = Qt.ItemDataRole
-TOP = QModelIndex()
 HEADINGS = NUMBER, ROLE, CONTENT, TOKENS = "#", "Role", "Content", "Tokens"
+ALIGNMENTS = {NUMBER: Qt.AlignmentFlag.AlignCenter, TOKENS: RIGHT}
 PREVIEW_CHARACTERS = 200
 PREFIXES = {Field.REASONING: "reasoning: ", Field.PICTURE: "picture: "}
 
 
-class RowModel(QAbstractTableModel):
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+class RowModel(TableModel):
+    def __init__(self) -> None:
+        super().__init__()
         self.rows: list[Row] = []
         self._conversation = Conversation(())
         self._turns: Sequence[range] = ()
@@ -30,43 +28,38 @@ class RowModel(QAbstractTableModel):
         rows = rows_of(conversation)
         if len(rows) == len(self.rows):
             self.rows, self._conversation = rows, conversation
-            self._announce()
+            self._announce_change()
             return
-        self.beginResetModel()
-        self.rows, self._conversation, self._turns = rows, conversation, ()
-        self.endResetModel()
+        with self._resetting():
+            self.rows, self._conversation, self._turns = rows, conversation, ()
 
     def show_counts(self, encoding: ChatEncoding | None) -> None:
         self._turns = () if encoding is None else encoding.turns
-        self._announce()
+        self._announce_change()
 
-    def rowCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else len(self.rows)
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(HEADINGS)
 
-    def columnCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else len(HEADINGS)
+    def _heading(self, column: int, role: int) -> object:
+        if role == Role.TextAlignmentRole:
+            return ALIGNMENTS.get(HEADINGS[column], LEFT)
+        return HEADINGS[column] if role == Role.DisplayRole else None
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Roles.DisplayRole) -> Any:
-        if orientation is not Qt.Orientation.Horizontal:
-            return None
-        return {
-            Roles.DisplayRole: HEADINGS[section],
-            Roles.TextAlignmentRole: _alignment(HEADINGS[section]),
-        }.get(Roles(role))
-
-    def data(self, index: Index, role: int = Roles.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         if not index.isValid():
             return None
         row, heading = self.rows[index.row()], HEADINGS[index.column()]
-        if role == Roles.DisplayRole:
-            is_first = not index.row() or self.rows[index.row() - 1].message != row.message
-            return _preview(row) if heading == CONTENT else self._about(row.message, heading) * is_first
-        if role == Roles.TextAlignmentRole:
-            return _alignment(heading)
-        if role == Roles.ForegroundRole and heading == NUMBER:
-            bands = theme_of(QApplication.palette()).bands
-            return bands[row.message % len(bands)]
-        if role == Roles.FontRole and heading != TOKENS:
+        if role == Role.DisplayRole:
+            if heading == CONTENT:
+                return _preview(row)
+            begins_message = not index.row() or self.rows[index.row() - 1].message != row.message
+            return self._about(row.message, heading) if begins_message else ""
+        if role == Role.TextAlignmentRole:
+            return ALIGNMENTS.get(heading, LEFT)
+        if role == Role.ForegroundRole and heading == NUMBER:
+            return theme_of(QApplication.palette()).band(row.message)
+        if role == Role.FontRole and heading != TOKENS:
             font = QFont(QApplication.font())
             font.setBold(heading == NUMBER)
             font.setItalic(heading == CONTENT and (row.field is not Field.TEXT or not row.text))
@@ -78,24 +71,12 @@ class RowModel(QAbstractTableModel):
             return f"{len(self._turns[message]):,}" if message < len(self._turns) else ""
         return str(message + 1) if heading == NUMBER else str(self._conversation.messages[message]["role"])
 
-    def _announce(self) -> None:
-        if self.rows:
-            self.dataChanged.emit(self.index(0, 0), self.index(len(self.rows) - 1, len(HEADINGS) - 1))
 
-
-class RowTable(QTableView):
+class RowTable(TableView):
     def __init__(self) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
-        self.setTabKeyNavigation(False)
-        self.setAccessibleName("Messages")
-        self.source = RowModel(self)
-        self.setModel(self.source)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.source = RowModel()
+        super().__init__("Messages", self.source, row_padding=6)
         metrics, header = self.fontMetrics(), self.horizontalHeader()
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
-        header.setHighlightSections(False)
         header.setSectionResizeMode(HEADINGS.index(CONTENT), QHeaderView.ResizeMode.Stretch)
         for heading, widest in (NUMBER, "999"), (ROLE, "developer"), (TOKENS, TOKENS):
             header.resizeSection(HEADINGS.index(heading), metrics.horizontalAdvance(widest) + 14)
@@ -109,11 +90,4 @@ def _preview(row: Row) -> str:
     text = row.text[:PREVIEW_CHARACTERS].replace("\n", "↵")
     return (
         f"{row.name}({text})" if row.field is Field.CALL else PREFIXES.get(row.field, "") + (text or "empty")
-    )
-
-
-def _alignment(heading: str) -> Qt.AlignmentFlag:
-    flags = Qt.AlignmentFlag
-    return flags.AlignVCenter | {NUMBER: flags.AlignHCenter, TOKENS: flags.AlignRight}.get(
-        heading, flags.AlignLeft
     )

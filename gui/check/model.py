@@ -1,45 +1,37 @@
 """The list of checks, which fills in as their results arrive."""
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QApplication, QHeaderView
 
-from engine.check import CHECKS, Check, Result
-from gui.check.badges import badge
+from engine.check import CHECKS, Check, Result, Status
+from gui.check.badges import SIDE, badge
 from gui.widgets import plain
+from gui.widgets.tables import Index, Role, TableModel, TableView
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
 COLUMNS = ("Check", "Result")
-ROOT = QModelIndex()
+ROW_PADDING = 15
 
 
-class CheckModel(QAbstractTableModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._palette = parent.palette
+class CheckModel(TableModel):
+    def __init__(self) -> None:
+        super().__init__()
         self.checks = list(CHECKS)
         self.results: dict[Check, Result] = {}
 
     def add(self, result: Result) -> None:
         self.results[result.check] = result
-        self._announce(row := self.checks.index(result.check), row)
+        self._announce_change()
 
     def clear(self) -> None:
         self.results = {}
-        self._announce(0, len(self.checks) - 1)
+        self._announce_change()
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.checks)
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.checks), len(COLUMNS)
 
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(COLUMNS)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
-        return (
-            COLUMNS[section]
-            if role == Role.DisplayRole and orientation is Qt.Orientation.Horizontal
-            else None
-        )
+    def _heading(self, column: int, role: int) -> object:
+        return COLUMNS[column] if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         if not index.isValid():
@@ -53,10 +45,17 @@ class CheckModel(QAbstractTableModel):
             case Role.AccessibleTextRole, 0:
                 return f"{check.title}: {label or 'not checked yet'}"
             case Role.DecorationRole, 0:
-                return badge(result.status if result else None, self._palette())
+                return badge(result.status if result else None, QApplication.palette())
             case Role.ToolTipRole, _ if result:
                 return plain.tooltip(result.summary)
         return None
 
-    def _announce(self, first_row: int, last_row: int) -> None:
-        self.dataChanged.emit(self.index(first_row, 0), self.index(last_row, len(COLUMNS) - 1))
+
+class CheckList(TableView):
+    def __init__(self, model: CheckModel) -> None:
+        super().__init__("Checks", model, row_padding=ROW_PADDING)
+        self.setIconSize(QSize(SIDE, SIDE))
+        self.horizontalHeader().hide()
+        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.setColumnWidth(1, self.fontMetrics().horizontalAdvance(f"{Status.NOT_APPLICABLE.label}MM"))
+        self.selectRow(0)

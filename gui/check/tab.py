@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QSettings, QSize
+from PySide6.QtCore import QSettings
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QPushButton, QSplitter, QTableView, QVBoxLayout
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout
 
 from engine import InspectorError, Tokenizer, utf8
-from engine.check import Example, Report, Result, Status, judged_settings, run_checks
+from engine.check import Example, Report, Result, judged_settings, run_checks
 from engine.check.export import REPORT_FORMATS, export_report
 from gui import parts
 from gui.actions import Action, Menu
 from gui.check.details import Details, emphasised
-from gui.check.model import CheckModel
+from gui.check.model import CheckList, CheckModel
 from gui.offers import Choice, Offer
 from gui.settings import Recipe, stored_bytes
 from gui.state import State
@@ -23,7 +23,6 @@ from gui.widgets import plain
 LANE = "check"
 TEXT_BYTES = 1_000_000
 """How much of the user's text is tried. The command line takes all of it."""
-ROW_LINES = 1.9
 
 
 class CheckTab(Tab):
@@ -40,7 +39,8 @@ class CheckTab(Tab):
         self.verdict, self.scope = emphasised(plain.label(), 1.4), plain.ElidedLabel()
         self.again = QPushButton("Check Again")
         self.again.hide()
-        self.model, self.list, self.details = CheckModel(self), QTableView(), Details()
+        self.model = CheckModel()
+        self.list, self.details = CheckList(self.model), Details()
         self._splitter = QSplitter(childrenCollapsible=False)
         self._lay_out()
 
@@ -87,21 +87,7 @@ class CheckTab(Tab):
         return next((finding.example for finding in findings if finding.example), None)
 
     def _lay_out(self) -> None:
-        view = plain.named(self.list, "Checks")
-        view.setModel(self.model)
-        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        view.setShowGrid(False)
-        view.setWordWrap(False)
-        view.setTabKeyNavigation(False)
-        view.setIconSize(QSize(16, 16))
-        view.verticalHeader().hide()
-        view.verticalHeader().setDefaultSectionSize(round(ROW_LINES * self.fontMetrics().height()))
-        view.horizontalHeader().hide()
-        view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        view.setColumnWidth(1, self.fontMetrics().horizontalAdvance(f"{Status.NOT_APPLICABLE.label}MM"))
-        view.selectRow(0)
-        self._splitter.addWidget(view)
+        self._splitter.addWidget(self.list)
         self._splitter.addWidget(self.details)
         self._splitter.setStretchFactor(1, 1)
         self._splitter.setSizes([400, 600])

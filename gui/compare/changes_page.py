@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QListWidget,
     QStackedWidget,
-    QTableView,
     QTextBrowser,
     QVBoxLayout,
     QWidget,
@@ -26,64 +25,49 @@ from gui.compare.session import Session, Slot
 from gui.state import State
 from gui.theme import theme_of
 from gui.widgets import plain
+from gui.widgets.tables import Index, Role, TableModel, TableView
 
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 LANE = "compare tokenizers"
 LIST_WIDTH = 270
+FIELDS = "Id", "Piece", "Kind"
+"""The columns of each of the two sides."""
 INVITATION = "Add a second tokenizer to see how their tokens, roles, settings and chat templates differ."
 
 
-class ChangedTokens(QAbstractTableModel):
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+class ChangedTokens(TableModel):
+    def __init__(self) -> None:
+        super().__init__()
         self._changes: Changes | None = None
         self._change, self._letter = Change.MOVED, ""
 
     def show_tokens(self, changes: Changes | None, change: Change = Change.MOVED, letter: str = "") -> None:
-        self.beginResetModel()
-        self._changes, self._change, self._letter = changes, change, letter
-        self.endResetModel()
+        with self._resetting():
+            self._changes, self._change, self._letter = changes, change, letter
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() or self._changes is None else len(self._changes.tokens[self._change])
+    @property
+    def shape(self) -> tuple[int, int]:
+        return 0 if self._changes is None else len(self._changes.tokens[self._change]), 2 * len(FIELDS)
 
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else 6
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
-        if orientation is not Qt.Orientation.Horizontal or role != Qt.ItemDataRole.DisplayRole:
-            return None
-        side, field = divmod(section, 3)
-        return f"{('Id', 'Piece', 'Kind')[field]} in {(LETTERS[0], self._letter)[side]}"
+    def _heading(self, column: int, role: int) -> object:
+        side, field = divmod(column, len(FIELDS))
+        letter = self._letter if side else LETTERS[0]
+        return f"{FIELDS[field]} in {letter}" if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> object:
-        if role != Qt.ItemDataRole.DisplayRole or not index.isValid() or self._changes is None:
+        if role != Role.DisplayRole or not index.isValid() or self._changes is None:
             return None
-        side, field = divmod(index.column(), 3)
+        side, field = divmod(index.column(), len(FIELDS))
         token = self._changes.pair(self._change, index.row())[side]
         return (str(token.id), visible_piece(token.piece), token.kind.value)[field] if token else ""
 
 
-class TokenTable(QTableView):
+class ChangesTable(TableView):
     def __init__(self, rows: ChangedTokens) -> None:
-        super().__init__(wordWrap=False, showGrid=False)
-        self.setAccessibleName("Tokens that differ")
+        super().__init__("Tokens that differ", rows)
         self.setAlternatingRowColors(True)
-        self.setModel(rows)
-        self.setTabKeyNavigation(False)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        self.horizontalHeader().setDefaultAlignment(
-            Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-        )
-        for column in 1, 4:
+        self.setSelectionBehavior(TableView.SelectionBehavior.SelectItems)
+        for column in range(FIELDS.index("Piece"), rows.columnCount(), len(FIELDS)):
             self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
-
-    def keyboardSearch(self, search: str) -> None:
-        """Qt's own would read every row on the window's thread."""
 
 
 class ChangesPage(QWidget):
@@ -99,8 +83,8 @@ class ChangesPage(QWidget):
         self.other.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.topics = plain.named(QListWidget(), "What differs")
         self.topics.setSpacing(2)
-        self.rows = ChangedTokens(self)
-        self.table = TokenTable(self.rows)
+        self.rows = ChangedTokens()
+        self.table = ChangesTable(self.rows)
         self.page = plain.named(QTextBrowser(), "Details")
         self._stack = QStackedWidget()
         self._stack.addWidget(self.page)
@@ -183,10 +167,9 @@ class ChangesPage(QWidget):
             return
         if isinstance(topic := self._topics[row], Change):
             self.rows.show_tokens(self.changes, topic, self._session.letter(self._slot))
+            empty_side = {Change.ONLY_SECOND: 0, Change.ONLY_FIRST: 1}.get(topic)
             for column in range(self.rows.columnCount()):
-                self.table.setColumnHidden(
-                    column, topic is (Change.ONLY_SECOND, Change.ONLY_FIRST)[column // 3]
-                )
+                self.table.setColumnHidden(column, column // len(FIELDS) == empty_side)
             self._stack.setCurrentWidget(self.table)
         else:
             self._show_page(topic)

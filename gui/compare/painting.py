@@ -41,22 +41,22 @@ class BandPainter:
         ]
 
     def paint(self, band: Band, left: int, top: int, line_number: int | None) -> None:
-        painter, type_ = self._painter, self._bands.sides[0].typesetter
+        painter, typesetter = self._painter, self._bands.sides[0].typesetter
         self._frames(band, left, top)
         if line_number:
-            shaped = type_.caption(str(line_number))
+            shaped = typesetter.caption(str(line_number))
             painter.setPen(faded(self._theme.faint, 0.75))
             shaped.draw(
                 painter,
-                left - shaped.width - 4 * type_.digit_width,
-                top + self._bands.sides[0].headroom + type_.baseline,
+                left - shaped.width - 4 * typesetter.digit_width,
+                top + self._bands.sides[0].headroom + typesetter.baseline,
             )
         for letter, row, side, row_painter in zip(
             self._letters, band.rows, self._bands.sides, self._row_painters, strict=True
         ):
             painter.setPen(side_colour(self._theme, letter))
-            baseline = top + side.headroom * bool(row.boxes) + type_.baseline
-            type_.caption(letter).draw(painter, left - 5 * type_.digit_width // 2, baseline)
+            baseline = top + side.headroom * bool(row.boxes) + typesetter.baseline
+            typesetter.caption(letter).draw(painter, left - 5 * typesetter.digit_width // 2, baseline)
             if row.boxes:
                 row_painter.paint(row, left, top, None)
             top += row.height

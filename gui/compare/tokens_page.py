@@ -129,15 +129,13 @@ class TokensPage(QWidget):
     def _show_placeholder(self) -> None:
         session, result = self._session, self._session.result
         if len(session.slots) < 2:
-            self.view.placeholder = INVITATION
+            self.view.set_placeholder(INVITATION)
         elif session.is_working:
-            self.view.placeholder = "Comparing…"
+            self.view.set_placeholder("Comparing…")
         elif not result or result.found is None:
-            self.view.placeholder = "There is no comparison: a side has failed, or the work was cancelled."
+            self.view.set_placeholder("There is no comparison: a side has failed, or the work was cancelled.")
         else:
-            self.view.placeholder = "No side has any tokens for an empty text."
-        if not self.verdict.text():
-            self.view.viewport().update()
+            self.view.set_placeholder("No side has any tokens for an empty text.")
 
     def _go_to(self, number: int) -> None:
         self._mark(number)

@@ -11,9 +11,8 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QResizeEvent,
-    QWheelEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QAbstractSlider, QApplication, QToolTip
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from engine.compare import Differences
 from engine.compare.lineup import Lineup
@@ -22,18 +21,17 @@ from engine.display import visible_piece
 from engine.display.lines import Lines
 from gui.compare.bands import PADDING, Band, Bands, Position, Stack
 from gui.compare.painting import BandPainter, paint_overview
-from gui.theme import theme_of
 from gui.widgets import plain
 from gui.widgets.tokens.faces import Mode, Typesetter
+from gui.widgets.viewport import AnchoredView, paint_placeholder
 
 MARGIN = 12
 OVERVIEW_WIDTH = 5
 START = Position(0, 0)
 TOOLTIP_TOKENS = 12
-Action = QAbstractSlider.SliderAction
 
 
-class ComparisonView(QAbstractScrollArea):
+class ComparisonView(AnchoredView):
     """Its scroll bar counts the tokens of all sides."""
 
     picked = Signal(int)
@@ -46,7 +44,6 @@ class ComparisonView(QAbstractScrollArea):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Tokens of all sides")
-        self.placeholder = ""
         self.current: int | None = None
         self.mode = Mode.CELLS
         self._letters = ""
@@ -54,12 +51,7 @@ class ComparisonView(QAbstractScrollArea):
         self._bands: Bands | None = None
         self._lines = Lines(b"")
         self._typesetters = [Typesetter(self.mode, 1.0) for _ in LETTERS]
-        self._top, self._hidden_pixels, self._progress = START, 0, 0
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.verticalScrollBar().actionTriggered.connect(self._follow_bar)
-        self.verticalScrollBar().valueChanged.connect(self._jump)
+        self._top, self._progress = START, 0
 
     @property
     def first_on_screen(self) -> int:
@@ -101,10 +93,6 @@ class ComparisonView(QAbstractScrollArea):
             self._hidden_pixels = min(0, (band.height if band else 0) - height) // 3
         self._settle()
 
-    def scroll_by(self, pixels: int) -> None:
-        self._hidden_pixels += pixels
-        self._settle()
-
     def screen_bands(self) -> Iterator[tuple[Band, int]]:
         """Each with the y of its top."""
         y = MARGIN - self._hidden_pixels
@@ -120,12 +108,10 @@ class ComparisonView(QAbstractScrollArea):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area, bands = self.viewport().rect(), list(self.screen_bands())
+        if not self._bands or not bands:
+            paint_placeholder(self.viewport(), self.placeholder)
+            return
         with QPainter(self.viewport()) as painter:
-            if not self._bands or not bands:
-                painter.setPen(theme_of(self.palette()).faint)
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(area.adjusted(60, 0, -60, 0), flags, self.placeholder)
-                return
             band_painter = BandPainter(painter, self._bands, self._letters, self.palette(), self.current)
             for band, y in bands:
                 band_painter.paint(band, self._left, y, self._line_number(band))
@@ -143,12 +129,6 @@ class ComparisonView(QAbstractScrollArea):
         if event.type() == QEvent.Type.FontChange:
             self.set_mode(self.mode)
         super().changeEvent(event)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.scroll_by(-(event.pixelDelta().y() or event.angleDelta().y()))
-
-    def scrollContentsBy(self, dx: int, dy: int) -> None:
-        """The bar's units are not pixels, so there is nothing to shift."""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (stack := self._stack_at(event.position().toPoint())) and stack.differences:
@@ -177,6 +157,10 @@ class ComparisonView(QAbstractScrollArea):
             QToolTip.showText(event.globalPos(), plain.tooltip(self._described(stack) if stack else ""), self)
             return True
         return super().viewportEvent(event)
+
+    @property
+    def _cell_height(self) -> int:
+        return self._typesetters[0].box_height
 
     @property
     def _left(self) -> int:
@@ -215,15 +199,14 @@ class ComparisonView(QAbstractScrollArea):
         self._top = self._bands.holding(self._progress) if self._bands else START
         self._settle()
 
-    def _jump(self, progress: int) -> None:
+    def _jump(self, value: int) -> None:
         if bands := self._bands:
-            at_end = progress and progress >= self.verticalScrollBar().maximum()
-            self._top = bands.holding(sum(bands.lineup.end) if at_end else progress) if progress else START
+            at_end = value and value >= self.verticalScrollBar().maximum()
+            self._top = bands.holding(sum(bands.lineup.end) if at_end else value) if value else START
             self._hidden_pixels = self.viewport().height() if at_end else 0
             self._settle()
 
     def _settle(self) -> None:
-        """Anchor at the first band on screen, leave no gap below the last, and set the bar to match."""
         value = maximum = page = 0
         if (bands := self._bands) and self._anchor(bands):
             *_, (last, y) = self.screen_bands()
@@ -235,13 +218,7 @@ class ComparisonView(QAbstractScrollArea):
             value = self._progress + bool(self._progress or self._hidden_pixels)
             page = last.progress - self._progress
             maximum = value if at_end else max(value + 1, sum(bands.lineup.end) - page)
-        bar = self.verticalScrollBar()
-        if not bar.isSliderDown():
-            bar.blockSignals(True)
-            bar.setRange(0, maximum)
-            bar.setPageStep(max(1, page))
-            bar.setValue(value)
-            bar.blockSignals(False)
+        self._set_bar(value, maximum, page)
         self.viewport().update()
 
     def _anchor(self, bands: Bands) -> bool:
@@ -254,15 +231,3 @@ class ComparisonView(QAbstractScrollArea):
             if self._hidden_pixels < (passed := band).height + MARGIN:
                 break
         return passed is not None
-
-    def _follow_bar(self, action: int) -> None:
-        step = 2 * self._typesetters[0].box_height
-        page = self.viewport().height() - step
-        distances = {
-            Action.SliderSingleStepAdd: step,
-            Action.SliderSingleStepSub: -step,
-            Action.SliderPageStepAdd: page,
-            Action.SliderPageStepSub: -page,
-        }
-        if pixels := distances.get(Action(action)):
-            self.scroll_by(pixels)

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QToolTip, QVBoxLayout
 
 from engine.corpus.plots import Bars, Histogram
 from engine.corpus.tables import LOSSY_SHARE
-from gui.corpus.roster import series_colour
 from gui.theme import caption_font, faded, theme_of
 from gui.widgets import plain
 
@@ -57,7 +56,7 @@ class Chart(QFrame):
 
     def show_plot(self, shown: Bars | Histogram) -> None:
         self.shown = shown
-        colours = [series_colour(self.palette(), index) for index in range(len(shown.labels))]
+        colours = [theme_of(self.palette()).band(index) for index in range(len(shown.labels))]
         pairs = zip(colours, shown.labels, strict=True)
         keys = [KEY.format(colour.name(), "■", _unbroken(label)) for colour, label in pairs]
         if isinstance(shown, Bars) and shown.is_lossy.any():

@@ -24,11 +24,6 @@ MAX_TOKENIZERS = 6
 LONGEST_LABEL_PIXELS = 260
 
 
-def series_colour(palette: QPalette, index: int) -> QColor:
-    bands = theme_of(palette).bands
-    return bands[index % len(bands)]
-
-
 class Roster(QWidget):
     changed = Signal()
     reported = Signal(object)
@@ -128,7 +123,7 @@ class Roster(QWidget):
         self.chips = []
         for index, label in enumerate(labels_of(self.tokenizers)):
             total = self._totals[index] if self._totals else None
-            self.chips.append(chip := Chip(label, series_colour(self.palette(), index), total))
+            self.chips.append(chip := Chip(label, theme_of(self.palette()).band(index), total))
             chip.remove_button.setVisible(len(self.tokenizers) > 1)
             chip.remove_button.clicked.connect(partial(self._remove, self.tokenizers[index]))
             self._flow.addWidget(chip)

@@ -2,62 +2,55 @@
 
 from collections.abc import Callable, Collection
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QApplication, QTableView
 
 from engine.corpus.columns import Column, Row, Table
-from gui.theme import theme_of
 from gui.widgets import plain
+from gui.widgets.tables import LEFT, RIGHT, Index, Role, TableModel, TableView
 
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
-Role = Qt.ItemDataRole
 WIDEST_COLUMN = 280
 ROWS_MEASURED = 200
+ANSWERED_ROLES = frozenset(map(int, (Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole)))
+UNSORTED = -1, Qt.SortOrder.AscendingOrder
 
 
-class ReportModel(QAbstractTableModel):
-    def __init__(self, parent: QTableView) -> None:
-        super().__init__(parent)
+class ReportModel(TableModel):
+    def __init__(self) -> None:
+        super().__init__()
         self.table = Table("", (), ())
         self.rows: list[Row] = []
         """Those that are shown, in their order on screen."""
         self._unsorted: list[Row] = []
-        self._order = -1, Qt.SortOrder.AscendingOrder
+        self._order = UNSORTED
 
     def show_table(self, table: Table, keep: Callable[[Row], bool]) -> None:
-        self.beginResetModel()
-        if table.columns != self.table.columns:
-            self._order = -1, Qt.SortOrder.AscendingOrder
-        self.table, self._unsorted = table, list(filter(keep, table.rows))
-        self._arrange()
-        self.endResetModel()
+        with self._resetting():
+            if table.columns != self.table.columns:
+                self._order = UNSORTED
+            self.table, self._unsorted = table, list(filter(keep, table.rows))
+            self._arrange()
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        self.beginResetModel()
-        self._order = column, order
-        self._arrange()
-        self.endResetModel()
+        with self._resetting():
+            self._order = column, order
+            self._arrange()
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.rows)
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.table.columns)
 
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.table.columns)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
-        if orientation is not Qt.Orientation.Horizontal or section >= len(self.table.columns):
-            return None
-        column = self.table.columns[section]
+    def _heading(self, column: int, role: int) -> object:
+        described = self.table.columns[column]
         if role == Role.TextAlignmentRole:
-            return _alignment(column)
+            return _alignment(described)
         if role == Role.ToolTipRole:
-            return plain.tooltip(column.hint) or None
-        return self._indent(section) + column.title if role == Role.DisplayRole else None
+            return plain.tooltip(described.hint) or None
+        return self._indent(column) + described.title if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> object:
-        if role not in _ANSWERED_ROLES or not index.isValid():
+        if role not in ANSWERED_ROLES or not index.isValid():
             return None
         column = self.table.columns[index.column()]
         if role == Role.TextAlignmentRole:
@@ -83,31 +76,22 @@ class ReportModel(QAbstractTableModel):
             )
 
 
-class ReportView(QTableView):
+class ReportView(TableView):
     opened = Signal(object)
     """Carries the `Row` whose example the user wants to see."""
 
     def __init__(self, name: str, *, opens_on_click: bool = False, fits_rows: bool = False) -> None:
-        super().__init__(wordWrap=False)
-        self.setAccessibleName(name)
+        self.rows = ReportModel()
+        super().__init__(name, self.rows)
+        self.setShowGrid(True)
         self.setAlternatingRowColors(True)
-        self.placeholder = ""
         self._widths: dict[int, int] = {}
         self._fits_rows = fits_rows
-        self.rows = ReportModel(self)
-        self.setModel(self.rows)
-        self.setTabKeyNavigation(False)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
-        header.setHighlightSections(False)
         header.setResizeContentsPrecision(ROWS_MEASURED)
         header.setSortIndicatorClearable(True)
-        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicator(*UNSORTED)
         self.setSortingEnabled(True)
         self.activated.connect(self.open_current)
         if opens_on_click:
@@ -123,7 +107,7 @@ class ReportView(QTableView):
     ) -> None:
         header = self.horizontalHeader()
         if table.columns != self.rows.table.columns:
-            header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+            header.setSortIndicator(*UNSORTED)
         self.rows.show_table(table, keep)
         self._widths = {}
         for section, column in enumerate(table.columns):
@@ -138,10 +122,8 @@ class ReportView(QTableView):
             self.opened.emit(row)
 
     def sort_by_current(self) -> None:
-        header, column = self.horizontalHeader(), self.currentIndex().column()
-        ascending = Qt.SortOrder.AscendingOrder
-        turn = header.sortIndicatorSection() == column and header.sortIndicatorOrder() is ascending
-        header.setSortIndicator(column, Qt.SortOrder.DescendingOrder if turn else ascending)
+        column = self.currentIndex().column()
+        super().sort_by_current()
         self.setCurrentIndex(self.rows.index(0, column))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -155,14 +137,6 @@ class ReportView(QTableView):
         else:
             super().keyPressEvent(event)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not self.rows.rows:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(theme_of(self.palette()).faint)
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.viewport().rect().adjusted(40, 0, -40, 0), flags, self.placeholder)
-
     def _spread_columns(self) -> None:
         """Spare room goes to a last column of text, or else to all."""
         if not self._widths:
@@ -170,17 +144,14 @@ class ReportView(QTableView):
         header, last = self.horizontalHeader(), max(self._widths)
         spare = self.viewport().width() - sum(self._widths.values())
         takers = list(self._widths) if self.rows.table.columns[last].is_numeric else [last]
+        share = max(0, spare) // len(takers)
         for section, width in self._widths.items():
-            header.resizeSection(section, width + (section in takers) * max(0, spare) // len(takers))
+            header.resizeSection(section, width + share if section in takers else width)
         if self._fits_rows:
             chrome = header.sizeHint().height() + 2 * self.frameWidth()
             bar = self.horizontalScrollBar().sizeHint().height() if spare < 0 else 0
             self.setFixedHeight(self.verticalHeader().length() + chrome + bar)
 
 
-_ANSWERED_ROLES = frozenset(map(int, (Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole)))
-
-
 def _alignment(column: Column) -> Qt.AlignmentFlag:
-    side = Qt.AlignmentFlag.AlignRight if column.is_numeric else Qt.AlignmentFlag.AlignLeft
-    return side | Qt.AlignmentFlag.AlignVCenter
+    return RIGHT if column.is_numeric else LEFT

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, QSize, Qt
+from PySide6.QtCore import QModelIndex, QSize
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTreeView
 
 from engine.explain import Account, Step
 from gui.theme import text_font, theme_of
 from gui.widgets import plain
+from gui.widgets.tables import RIGHT
 
 MOST_ROWS = 22
 """Past so many, the tree scrolls by itself."""
@@ -75,6 +76,6 @@ class StepTree(QTreeView):
         for part in step.parts:
             piece.appendRow(self._row(part))
         outcome = QStandardItem(step.outcome)
-        outcome.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        outcome.setTextAlignment(RIGHT)
         outcome.setForeground(theme_of(self.palette()).faint)
         return [piece, outcome]

@@ -1,17 +1,13 @@
 """The tokens as a table: the same data as the view, for the keyboard and screen readers too."""
 
 from PySide6.QtCore import (
-    QAbstractTableModel,
     QEvent,
-    QModelIndex,
-    QObject,
-    QPersistentModelIndex,
     QRect,
     Qt,
     Signal,
 )
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QTableView
 
 from engine import Encoding
 from engine.display.facts import COLUMNS, table_row
@@ -19,9 +15,8 @@ from engine.display.layers import layer_title
 from gui.theme import faded, theme_of
 from gui.widgets import plain
 from gui.widgets.caret import Caret, extends
+from gui.widgets.tables import LEFT, Index, Role, TableModel, TableView
 
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 NOTHING = range(0)
 MOST_ROWS = 50_000_000
 """Qt counts a table's height in 32 bits. Past this many tokens, it holds those around the selection."""
@@ -29,48 +24,46 @@ KEPT_ROWS = 500
 WEIGHTS = (4, 4, 7, 7, 9, 7, 7)
 LAYER_WEIGHT = 6
 PADDING = 6
-TEXT_ROLES = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.ToolTipRole)
+TEXT_ROLES = int(Role.DisplayRole), int(Role.ToolTipRole)
 
 
-class TokenModel(QAbstractTableModel):
-    def __init__(self, parent: QObject | None = None) -> None:
-        super().__init__(parent)
+class TokenModel(TableModel):
+    def __init__(self) -> None:
+        super().__init__()
         self.encoding: Encoding | None = None
         self.tokens = NOTHING
         self.titles = list(COLUMNS)
         self._rows: dict[int, list[str]] = {}
 
     def show_tokens(self, encoding: Encoding | None, around: int = 0) -> None:
-        self.beginResetModel()
-        self.encoding, self._rows = encoding, {}
-        self.tokens = range(len(encoding or ()))[max(0, around - MOST_ROWS // 2) :][:MOST_ROWS]
-        self.titles = [*COLUMNS, *map(layer_title, encoding.layers if encoding else ())]
-        self.endResetModel()
+        with self._resetting():
+            self.encoding, self._rows = encoding, {}
+            self.tokens = range(len(encoding or ()))[max(0, around - MOST_ROWS // 2) :][:MOST_ROWS]
+            self.titles = [*COLUMNS, *map(layer_title, encoding.layers if encoding else ())]
 
     def cells(self, row: int) -> list[str]:
         assert self.encoding
         if row not in self._rows:
-            self._rows = self._rows if len(self._rows) < KEPT_ROWS else {}
+            if len(self._rows) >= KEPT_ROWS:
+                self._rows.clear()
             self._rows[row] = table_row(self.encoding, self.tokens[row])
         return self._rows[row]
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.tokens)
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.tokens), len(self.titles)
 
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.titles)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
-        return self.titles[section] if not role and orientation is Qt.Orientation.Horizontal else None
+    def _heading(self, column: int, role: int) -> object:
+        return self.titles[column] if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> object:
         if role not in TEXT_ROLES or not index.isValid():
             return None
         text = self.cells(index.row())[index.column()]
-        return plain.tooltip(text) if role else text
+        return plain.tooltip(text) if role == Role.ToolTipRole else text
 
 
-class TokenTable(QTableView):
+class TokenTable(TableView):
     """It paints and selects by itself: Qt would call the model for each role of each cell, and list
     every selected index. The signals report what the user does, never a setter."""
 
@@ -78,26 +71,17 @@ class TokenTable(QTableView):
     hovered = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__(showGrid=False)
-        self.setAccessibleName("Table of tokens")
-        self.setTabKeyNavigation(False)
-        self.rows = TokenModel(self)
+        self.rows = TokenModel()
+        super().__init__("Table of tokens", self.rows, row_padding=6)
         self.selection = self.hover = NOTHING
         self._caret = Caret()
-        self.setModel(self.rows)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.viewport().setMouseTracking(True)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        header = self.horizontalHeader()
-        header.setSectionsClickable(False)
-        header.setHighlightSections(False)
-        header.setStretchLastSection(True)
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.horizontalHeader().setSectionsClickable(False)
+        self.horizontalHeader().setStretchLastSection(True)
 
     def set_encoding(self, encoding: Encoding | None) -> None:
         titles = self.rows.titles
@@ -127,29 +111,28 @@ class TokenTable(QTableView):
         if not bar.value() <= row < bar.value() + bar.pageStep():
             bar.setValue(row - bar.pageStep() // 2)
 
-    def keyboardSearch(self, search: str) -> None:
-        """Qt's own would read every row on the window's thread."""
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
-            self._move(0 if event.key() == Qt.Key.Key_Home else len(self.rows.encoding or ()), extends(event))
+            self._move(
+                0 if event.key() == Qt.Key.Key_Home else len(self.rows.encoding or ()), extend=extends(event)
+            )
             return
         before = self.currentIndex().row()
         super().keyPressEvent(event)
         if (row := self.currentIndex().row()) != before and row >= 0:
-            self._move(self.rows.tokens[row], extends(event))
+            self._move(self.rows.tokens[row], extend=extends(event))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         tokens = self._under(event)
         if tokens and (event.button() == Qt.MouseButton.LeftButton or tokens.start not in self.selection):
-            self._move(tokens.start, extends(event))
+            self._move(tokens.start, extend=extends(event))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         tokens = self._under(event)
         if not event.buttons() & Qt.MouseButton.LeftButton:
             self.hovered.emit(tokens)
         elif tokens:
-            self._move(tokens.start, True)
+            self._move(tokens.start, extend=True)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
@@ -168,14 +151,12 @@ class TokenTable(QTableView):
             (self.columnViewportPosition(n), self.columnWidth(n)) for n in range(len(self.rows.titles))
         ]
         first = max(0, self.rowAt(0))
-        flags = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignLeft
+        flags = LEFT | Qt.AlignmentFlag.AlignAbsolute
         with QPainter(self.viewport()) as painter:
             painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
             for row in range(first, min(len(self.rows.tokens), first + area.height() // height + 2)):
-                index, strip = (
-                    self.rows.tokens[row],
-                    QRect(0, self.rowViewportPosition(row), area.width(), height),
-                )
+                index = self.rows.tokens[row]
+                strip = QRect(0, self.rowViewportPosition(row), area.width(), height)
                 if index in self.selection:
                     painter.fillRect(strip, palette.highlight())
                 elif index in self.hover:
@@ -200,7 +181,7 @@ class TokenTable(QTableView):
         row = self.rowAt(event.position().toPoint().y())
         return self.rows.tokens[row : row + 1] if row >= 0 else NOTHING
 
-    def _move(self, index: int, extend: bool) -> None:
+    def _move(self, index: int, *, extend: bool) -> None:
         if count := len(self.rows.encoding or ()):
             self.selection = self._caret.move(index, count, extend=extend)
             if self._caret.index not in self.rows.tokens:

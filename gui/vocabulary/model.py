@@ -1,15 +1,13 @@
 """The vocabulary's table. Its rows are an array of ids, and a cell is made when it is shown."""
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
 from engine.arrays import Integers
 from engine.display import visible_bytes, visible_piece
 from engine.lexicon import Field, Lexicon
 from gui.widgets import plain
+from gui.widgets.tables import Index, Role, TableModel
 
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 FIELDS = tuple(Field)
 LONG = (Field.PIECE, Field.TEXT, Field.BYTES, Field.ROLE)
 HINTS = {
@@ -20,47 +18,41 @@ HINTS = {
     Field.COUNT: "How often it occurs in what is being inspected",
 }
 LONGEST_CELL = 400
-ANSWERED_ROLES = frozenset(map(int, (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)))
+ANSWERED_ROLES = frozenset(map(int, (Role.DisplayRole, Role.ToolTipRole)))
 
 
-class VocabularyModel(QAbstractTableModel):
-    def __init__(self, parent: QObject | None = None) -> None:
-        super().__init__(parent)
+class VocabularyModel(TableModel):
+    def __init__(self) -> None:
+        super().__init__()
         self.lexicon: Lexicon | None = None
         self.ids: Integers = np.empty(0, np.intp)
         self.counts: Integers | None = None
 
     def show_rows(self, lexicon: Lexicon, ids: Integers, counts: Integers | None) -> None:
-        self.beginResetModel()
-        self.lexicon, self.ids, self.counts = lexicon, ids, counts
-        self.endResetModel()
+        with self._resetting():
+            self.lexicon, self.ids, self.counts = lexicon, ids, counts
 
     def row_of(self, token_id: int) -> int | None:
         rows = np.flatnonzero(self.ids == token_id)
         return int(rows[0]) if len(rows) else None
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.ids)
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.ids), len(FIELDS)
 
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(FIELDS)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
-        if orientation is not Qt.Orientation.Horizontal:
-            return None
-        field = FIELDS[section]
-        if role == Qt.ItemDataRole.DisplayRole:
-            return (
-                self.lexicon.vocabulary.score_name if field is Field.SCORE and self.lexicon else field
-            ).title()
-        return HINTS.get(field) if role == Qt.ItemDataRole.ToolTipRole else None
+    def _heading(self, column: int, role: int) -> object:
+        field = FIELDS[column]
+        if role == Role.DisplayRole:
+            name = self.lexicon.vocabulary.score_name if field is Field.SCORE and self.lexicon else field
+            return name.title()
+        return HINTS.get(field) if role == Role.ToolTipRole else None
 
     def data(self, index: Index, role: int = 0) -> object:
         if role not in ANSWERED_ROLES or not index.isValid():
             return None
         field = FIELDS[index.column()]
         text = self._cell(int(self.ids[index.row()]), field)[:LONGEST_CELL]
-        if role == Qt.ItemDataRole.ToolTipRole:
+        if role == Role.ToolTipRole:
             return plain.tooltip(text) if field in LONG else None
         return text
 
@@ -87,6 +79,5 @@ class VocabularyModel(QAbstractTableModel):
             case Field.SCORE:
                 return "" if token.score is None else f"{token.score:.7g}"
             case Field.COUNT:
-                return (
-                    f"{self.counts[token_id]:,}" if self.counts is not None and self.counts[token_id] else ""
-                )
+                count = 0 if self.counts is None else self.counts[token_id]
+                return f"{count:,}" if count else ""

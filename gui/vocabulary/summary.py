@@ -11,6 +11,7 @@ from engine import Vocabulary
 from engine.display import visible_piece
 from engine.lexicon import Summary
 from gui.widgets import plain
+from gui.widgets.tables import RIGHT
 
 LISTED_TOKENS = 1000
 OPEN_UP_TO = 12
@@ -86,7 +87,7 @@ class SummaryPanel(QWidget):
         name, detail, follow = line
         item = QTreeWidgetItem([name, detail])
         item.setData(0, Qt.ItemDataRole.UserRole, follow)
-        item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        item.setTextAlignment(1, RIGHT)
         for column in 0, 1:
             item.setToolTip(column, plain.tooltip(f"{name}\n{detail}"))
         return item

@@ -40,7 +40,7 @@ class VocabularyTab(Tab):
         """Of the present encoding, once they are known."""
         self._shown_query: Query | None = None
         self._wanted_id: int | None = None
-        self.filters, self.model = Filters(), VocabularyModel(self)
+        self.filters, self.model = Filters(), VocabularyModel()
         self.table, self.summary = VocabularyTable(self.model), SummaryPanel()
         self.remark = plain.ElidedLabel()
 
@@ -81,7 +81,12 @@ class VocabularyTab(Tab):
             ),
             Action(Menu.VIEW, 30, "Show in the &Text", self.table.open_current, enabled=has_row),
             Action(
-                Menu.VIEW, 30, "&Sort by the Current Column", self._sort_by_current, "Ctrl+T", enabled=has_row
+                Menu.VIEW,
+                30,
+                "&Sort by the Current Column",
+                self.table.sort_by_current,
+                "Ctrl+T",
+                enabled=has_row,
             ),
         ]
 
@@ -191,12 +196,6 @@ class VocabularyTab(Tab):
     def _enter_table(self) -> None:
         self.table.setFocus()
         self.table.selectRow(0)
-
-    def _sort_by_current(self) -> None:
-        column, query = self.table.currentIndex().column(), self._query
-        descending = query.order is FIELDS[column] and not query.descending
-        order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
-        self.table.horizontalHeader().setSortIndicator(column, order)
 
     def _show_in_text(self, token: Token) -> None:
         if self.model.counts is None or self.model.counts[token.id]:

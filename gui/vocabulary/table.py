@@ -1,13 +1,13 @@
 """The view of the vocabulary's table."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QHeaderView, QMenu, QTableView
 
 from engine import Token
 from engine.lexicon import Field
-from gui.theme import theme_of
 from gui.vocabulary.model import FIELDS, VocabularyModel
+from gui.widgets.tables import TableView
 
 DIGITS_WIDE = {
     Field.ID: 8,
@@ -21,26 +21,16 @@ DIGITS_WIDE = {
 """The other columns share what is left."""
 
 
-class VocabularyTable(QTableView):
+class VocabularyTable(TableView):
     opened = Signal(object)
     """Carries the `Token` whose places in the text the user wants to see."""
 
     def __init__(self, rows: VocabularyModel) -> None:
-        super().__init__(wordWrap=False, showGrid=False)
-        self.setAccessibleName("Vocabulary")
+        super().__init__("Vocabulary", rows)
         self.setAlternatingRowColors(True)
         self._rows = rows
         self.placeholder = "Open a tokenizer to see its vocabulary."
-        self.setModel(rows)
-        self.setTabKeyNavigation(False)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setHighlightSections(False)
         header.setSortIndicatorShown(True)
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         for column, field in enumerate(FIELDS):
@@ -70,9 +60,6 @@ class VocabularyTable(QTableView):
         else:
             super().keyPressEvent(event)
 
-    def keyboardSearch(self, search: str) -> None:
-        """Qt's own would read every row on the window's thread."""
-
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if token := self.current:
             menu, copy = QMenu(self), QApplication.clipboard().setText
@@ -82,11 +69,3 @@ class VocabularyTable(QTableView):
             menu.addAction("Copy &Piece", lambda: copy(token.piece))
             menu.addAction("Copy &Text", lambda: copy(token.bytes.decode(errors="backslashreplace")))
             menu.popup(event.globalPos())
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not len(self._rows.ids):
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(theme_of(self.palette()).faint)
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.viewport().rect().adjusted(40, 0, -40, 0), flags, self.placeholder)

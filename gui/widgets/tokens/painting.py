@@ -34,7 +34,7 @@ class RowPainter:
         self, painter: QPainter, rows: Rows, palette: QPalette, marks: Marks, theme: Theme | None = None
     ) -> None:
         self._painter, self._rows, self._marks = painter, rows, marks
-        self._type, self._layers = rows.typesetter, rows.encoding.layers
+        self._typesetter, self._layers = rows.typesetter, rows.encoding.layers
         self._theme = theme or theme_of(palette)
         self._veil = faded(palette.base().color(), 0.4)
         self._pixel_ratio = painter.device().devicePixelRatioF()
@@ -46,18 +46,24 @@ class RowPainter:
         self._cells(row, left, top)
         self._captions(row, left, top)
         if line_number:
-            shaped = self._type.caption(str(line_number))
+            shaped = self._typesetter.caption(str(line_number))
             self._painter.setPen(faded(self._theme.faint, 0.75))
             shaped.draw(
-                self._painter, left - shaped.width - self._type.digit_width - 3, top + self._type.baseline
+                self._painter,
+                left - shaped.width - self._typesetter.digit_width - 3,
+                top + self._typesetter.baseline,
             )
         if self._layers:
             self._masks(row, left, top)
         self._highlights(row, left, top)
 
     def _cells(self, row: Row, left: int, top: int) -> None:
-        painter, height, baseline = self._painter, self._type.box_height, top + self._type.baseline
-        flowing, ink = self._type.mode is Mode.FLOW, None
+        painter, height, baseline = (
+            self._painter,
+            self._typesetter.box_height,
+            top + self._typesetter.baseline,
+        )
+        flowing, ink = self._typesetter.mode is Mode.FLOW, None
         styles = [self._theme.style(box.cell.look, box.cell.tokens.start) for box in row.boxes]
         for box, style in zip(row.boxes, styles, strict=True):
             backdrop = _backdrop(style, box.face.width, height, 2 if flowing else 4, self._pixel_ratio)
@@ -75,11 +81,11 @@ class RowPainter:
         painter.setClipping(False)
 
     def _captions(self, row: Row, left: int, top: int) -> None:
-        painter, step = self._painter, self._type.caption_height
+        painter, step = self._painter, self._typesetter.caption_height
         painter.setPen(self._theme.faint)
         for box in row.boxes:
             for part in box.face.parts:
-                x, baseline = left + box.x + part.x, top + part.y + self._type.caption_baseline
+                x, baseline = left + box.x + part.x, top + part.y + self._typesetter.caption_baseline
                 for caption in part.captions:
                     caption.draw(painter, x + (part.width - caption.width) // 2, baseline)
                     baseline += step
@@ -93,16 +99,16 @@ class RowPainter:
             run = list(group)
             x = left + min(box.x for box in run)
             width = left + max(box.x + box.face.width for box in run) - x
-            colour = self._theme.faint if value < 0 else self._theme.bands[value % len(self._theme.bands)]
+            colour = self._theme.faint if value < 0 else self._theme.band(value)
             thickness = 1 if value < 0 else 2
-            self._painter.fillRect(x, top + self._type.caption_height, width, thickness, colour)
+            self._painter.fillRect(x, top + self._typesetter.caption_height, width, thickness, colour)
             words = layer_value(encoding, layer, run[0].cell.tokens.start)
-            caption = self._type.caption(f"type {words}" if layer is Layer.TYPE_ID else words)
+            caption = self._typesetter.caption(f"type {words}" if layer is Layer.TYPE_ID else words)
             if caption.width > width and value >= 0:
-                caption = self._type.caption(words.rpartition(" ")[2])
+                caption = self._typesetter.caption(words.rpartition(" ")[2])
             if caption.width <= width:
                 self._painter.setPen(colour)
-                caption.draw(self._painter, x, top + self._type.caption_baseline)
+                caption.draw(self._painter, x, top + self._typesetter.caption_baseline)
 
     def _masks(self, row: Row, left: int, top: int) -> None:
         """What the model does not attend to or learn from is veiled. What it learns from has a bar."""
@@ -125,7 +131,7 @@ class RowPainter:
         tokens = box.cell.tokens[:1] if box.cell.folded else box.cell.tokens
         for number, index in enumerate(tokens):
             start, end = (box.face.width * edge // len(tokens) for edge in (number, number + 1))
-            yield index, QRect(left + box.x + start, top, end - start, self._type.box_height)
+            yield index, QRect(left + box.x + start, top, end - start, self._typesetter.box_height)
 
     def _highlights(self, row: Row, left: int, top: int) -> None:
         marks, tokens = self._marks, range(row.start.token, row.stop.token + 1)
@@ -139,7 +145,7 @@ class RowPainter:
             return
         accent = self._theme.accent
         for box in row.boxes:
-            cell, rect = box.cell, QRect(left + box.x, top, box.face.width, self._type.box_height)
+            cell, rect = box.cell, QRect(left + box.x, top, box.face.width, self._typesetter.box_height)
             if any(_overlap(some, cell.tokens) for some in underlined):
                 self._underline(rect)
             if _overlap(marks.selection, cell.tokens) or self._is_selected_drop(cell):
@@ -163,7 +169,7 @@ class RowPainter:
                 self._painter.fillRect(area, faded(colour, 0.1 * thickness))
 
     def _underline(self, rect: QRect) -> None:
-        xs = range(rect.left(), rect.right() + self._type.gap + 2, 3)
+        xs = range(rect.left(), rect.right() + self._typesetter.gap + 2, 3)
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._painter.setPen(QPen(self._theme.warning, 1.6))
         self._painter.drawPolyline([QPoint(x, rect.bottom() + 3 * (n % 2)) for n, x in enumerate(xs)])

@@ -5,42 +5,35 @@ from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QAbstractSlider, QWidget
 
 from engine import Encoding
 from engine.display.grouping import foldable_ids
 from engine.display.lines import Lines
-from gui.theme import theme_of
 from gui.widgets.tokens.faces import Mode, Typesetter
 from gui.widgets.tokens.painting import Marks, RowPainter
 from gui.widgets.tokens.rows import BEGINNING, Place, Row, Rows
+from gui.widgets.viewport import AnchoredView, paint_placeholder
 
 MARGIN = 10
 TALLEST_IMAGE = 8000
 
 
-class TokenScroller(QAbstractScrollArea):
+class TokenScroller(AnchoredView):
     """Its position is a place in the encoding, and its scroll bar counts tokens."""
 
     painted = Signal(object)
     """Carries an `Encoding`, once, when its tokens are first on screen."""
-    scrolled = Signal()
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.encoding: Encoding | None = None
         self.marks = Marks()
-        self._placeholder = ""
         self._typesetter = Typesetter(Mode.CELLS, 1.0)
         self._unfolded: set[int] = set()
         self._rows: Rows | None = None
         self._lines = Lines(b"")
-        self._top, self._hidden_pixels = BEGINNING, 0
+        self._top = BEGINNING
         self._announced = True
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.verticalScrollBar().actionTriggered.connect(self._follow_bar)
-        self.verticalScrollBar().valueChanged.connect(self._jump)
 
     @property
     def mode(self) -> Mode:
@@ -66,11 +59,6 @@ class TokenScroller(QAbstractScrollArea):
         self.marks = Marks(loss=self.marks.loss)
         self._lay_out()
 
-    def set_placeholder(self, text: str) -> None:
-        """What to say while there are no tokens."""
-        self._placeholder = text
-        self.viewport().update()
-
     def set_mode(self, mode: Mode) -> None:
         self._typesetter = Typesetter(mode, self.zoom)
         self._lay_out()
@@ -93,10 +81,6 @@ class TokenScroller(QAbstractScrollArea):
         """Make the row that holds this offset the first."""
         if self._rows:
             self._move_to(self._rows.place_at(byte_offset) if byte_offset else BEGINNING)
-
-    def scroll_by(self, pixels: int) -> None:
-        self._hidden_pixels += pixels
-        self._settle()
 
     def reveal(self, index: int) -> None:
         """Scroll no more than it takes to show this token."""
@@ -124,19 +108,17 @@ class TokenScroller(QAbstractScrollArea):
         return image
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self.viewport()) as painter:
-            if rows := self.screen_rows():
+        if rows := self.screen_rows():
+            with QPainter(self.viewport()) as painter:
                 self._paint(painter, rows, self.marks)
-            else:
-                painter.setPen(theme_of(self.palette()).faint)
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.viewport().rect(), flags, self._placeholder)
+        else:
+            paint_placeholder(self.viewport(), self.placeholder)
         if not self._announced:
             self._announced = True
             self.painted.emit(self.encoding)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._rows and self._rows.width != self._room():
+        if self._rows and self._rows.width != self._room:
             self._lay_out()
         else:
             self._settle()
@@ -150,10 +132,11 @@ class TokenScroller(QAbstractScrollArea):
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             event.ignore()
         else:
-            self.scroll_by(-(event.pixelDelta().y() or event.angleDelta().y()))
+            super().wheelEvent(event)
 
-    def scrollContentsBy(self, dx: int, dy: int) -> None:
-        """The bar's units are not pixels, so there is nothing to shift."""
+    @property
+    def _cell_height(self) -> int:
+        return self._typesetter.box_height
 
     @property
     def _left(self) -> int:
@@ -161,6 +144,7 @@ class TokenScroller(QAbstractScrollArea):
         digits = len(str(len(self.encoding.source) // 20)) if self.encoding is not None else 0
         return MARGIN + self._typesetter.digit_width * (max(3, digits) + 1)
 
+    @property
     def _room(self) -> int:
         return max(60, self.viewport().width() - self._left - MARGIN)
 
@@ -175,7 +159,7 @@ class TokenScroller(QAbstractScrollArea):
             self._settle()
             return
         folds = foldable_ids(encoding.vocabulary) - self._unfolded
-        old, self._rows = self._rows, Rows(encoding, self._typesetter, self._room(), folds)
+        old, self._rows = self._rows, Rows(encoding, self._typesetter, self._room, folds)
         unmoved = self._top == BEGINNING or self._rows.place_of(self._top.token) == self._top
         if old and old.encoding is not encoding and unmoved:
             self._settle()
@@ -203,13 +187,15 @@ class TokenScroller(QAbstractScrollArea):
         self._move_to(place, 0 if previous and previous.start <= place else height // 3)
 
     def _rows_within(self, height: int, place: Place, y: int, beyond: int = 0) -> Iterator[tuple[Row, int]]:
-        while self._rows and (y < height or (beyond := beyond - 1) >= 0) and (row := self._rows.after(place)):
+        """The rows from `place` down to `height`, and `beyond` more."""
+        while self._rows and (y < height or beyond) and (row := self._rows.after(place)):
+            if y >= height:
+                beyond -= 1
             yield row, y
             place, y = row.stop, y + row.height
 
     def _settle(self) -> None:
-        """Anchor at the first row on screen, leave no gap below the last, and set the bar to match."""
-        shown, at_end = 0, True
+        value = maximum = shown = 0
         if rows := self._rows:
             self._anchor(rows)
             screen = self.screen_rows()
@@ -220,18 +206,12 @@ class TokenScroller(QAbstractScrollArea):
                 self._hidden_pixels -= gap
                 self._anchor(rows)
             shown = (last.stop.token if last else 0) - self._top.token
-        bar = self.verticalScrollBar()
-        if not bar.isSliderDown():
-            value = self._top.token + (
-                rows is not None and (self._top, self._hidden_pixels) != (BEGINNING, 0)
-            )
-            bar.blockSignals(True)
-            bar.setRange(0, value if at_end or not rows else max(value + 1, rows.end.token - shown))
-            bar.setPageStep(max(1, shown))
-            bar.setValue(value)
-            bar.blockSignals(False)
+            # Only the very top has the value 0, so the bar can always lead back there.
+            at_top = self._top == BEGINNING and not self._hidden_pixels
+            value = 0 if at_top else self._top.token + 1
+            maximum = value if at_end else max(value + 1, rows.end.token - shown)
+        self._set_bar(value, maximum, shown)
         self.viewport().update()
-        self.scrolled.emit()
 
     def _anchor(self, rows: Rows) -> None:
         while self._hidden_pixels < 0 and (row := rows.before(self._top)):
@@ -246,22 +226,12 @@ class TokenScroller(QAbstractScrollArea):
         if row:
             self._hidden_pixels = min(self._hidden_pixels, row.height + MARGIN)
 
-    def _follow_bar(self, action: int) -> None:
-        step, page = 2 * self._typesetter.box_height, self.viewport().height() - self._typesetter.box_height
-        actions = QAbstractSlider.SliderAction
-        pixels = {
-            actions.SliderSingleStepAdd: step,
-            actions.SliderSingleStepSub: -step,
-            actions.SliderPageStepAdd: page,
-            actions.SliderPageStepSub: -page,
-        }.get(actions(action))
-        if pixels:
-            self.scroll_by(pixels)
-
     def _jump(self, value: int) -> None:
         if rows := self._rows:
-            at_end = value >= self.verticalScrollBar().maximum()
-            self._move_to(rows.end if at_end else rows.place_of(value) if value else BEGINNING)
+            if value >= self.verticalScrollBar().maximum():
+                self._move_to(rows.end)
+            else:
+                self._move_to(rows.place_of(value) if value else BEGINNING)
 
     def _paint(self, painter: QPainter, rows: Sequence[tuple[Row, int]], marks: Marks) -> None:
         if not self._rows or not rows:

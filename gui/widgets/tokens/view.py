@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import QWidget
 
 from engine import Encoding
 from engine.display import Look
@@ -23,11 +22,10 @@ class TokenView(TokenScroller):
     dropped_selected = Signal(object)
     """Carries the bytes of the dropped text that was clicked, as a range."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self._caret = Caret()
         self.setAccessibleName("Tokens")
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.viewport().setMouseTracking(True)
 
     def set_encoding(self, encoding: Encoding | None) -> None:
@@ -161,9 +159,8 @@ class TokenView(TokenScroller):
         return box, box.token_at(x, y), inside
 
     def _toggle_fold_at(self, index: int) -> None:
-        if self.encoding and (token_id := int(self.encoding.ids[index])) in foldable_ids(
-            self.encoding.vocabulary
-        ):
+        assert self.encoding
+        if (token_id := int(self.encoding.ids[index])) in foldable_ids(self.encoding.vocabulary):
             self.toggle_fold(token_id)
 
     def _move(self, index: int, *, extend: bool) -> None:
