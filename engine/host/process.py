@@ -30,6 +30,10 @@ class HostFailed(InspectorError):
     """The process could not start, died or ran out of time."""
 
 
+class HostTooSlow(HostFailed):
+    """The job ran out of time."""
+
+
 class JobFailed(InspectorError):
     """The job raised an exception, whose class is named by `kind`."""
 
@@ -89,7 +93,7 @@ class Host:
         def tick() -> None:
             jobs.checkpoint()
             if monotonic() > deadline:
-                raise HostFailed(
+                raise HostTooSlow(
                     f"The host process gave no answer in {time_limit:g} seconds and was stopped."
                 )
 

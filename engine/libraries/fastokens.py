@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from math import inf
 from threading import Lock
 from typing import Any
 
@@ -31,11 +32,12 @@ class FastModel:
         align: Callable[[bytes, Ids], Tokens | None],
         *,
         declined: Sequence[str] = (),
+        longest_bytes: float = inf,
         ids: Callable[[], Ids] | None = None,
     ) -> None:
         """`document` makes a tokenizer.json. `ids` gives the true id for each of its own, if they differ."""
         self._document, self._align, self._make_ids = document, align, ids
-        self._declined = declined
+        self._declined, self._longest_bytes = declined, longest_bytes
         self._backend: Any = None
         self._ids: Ids | None = None
         self._loading = Lock()
@@ -55,6 +57,8 @@ class FastModel:
         return None if encoded is None else self._align(source, encoded[0])
 
     def _encode_batch(self, parse_special: bool, sources: Sequence[bytes]) -> tuple[Ids, Offsets] | None:
+        if max(map(len, sources), default=0) > self._longest_bytes:
+            return None
         texts = list(map(bytes.decode, sources))
         whole = "\n".join(texts)
         if any(literal in whole for literal in (*MISREAD, *self._declined)) or not self._loaded():

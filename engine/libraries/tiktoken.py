@@ -3,7 +3,7 @@
 import binascii
 import codecs
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -22,6 +22,8 @@ from engine.vocabulary import MAX_SIZE, Vocabulary
 from resources import table
 
 RANKS_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:[A-Za-z0-9+/]+={0,2}[ \t]+\d+\s+){3}")
+SURE_TO_SPLIT_BYTES = 900_000
+"""tiktoken fails on a run of a million, and the fast path must not hide that."""
 Ranks = Mapping[bytes, int]
 
 
@@ -83,10 +85,12 @@ class RankModel:
             )
         # A pattern of the user's own may look any distance ahead or behind.
         self._is_known = pattern in table("ranks")["patterns"].values()
+        self._hosted = None if self._is_known else _in_host(ranks, specials, pattern)
         self._fast = FastModel(
             partial(document_of_ranks, ranks, list(specials), pattern),
             self.align,
             declined=prefixes_of_others(specials),
+            longest_bytes=SURE_TO_SPLIT_BYTES,
             ids=lambda: np.array([*sorted(ranks.values()), *specials.values()], np.int32),
         )
 
@@ -106,7 +110,7 @@ class RankModel:
         )
 
     def encode(self, source: bytes, parse_special: bool = True) -> Tokens:
-        return self.align(source, self._ids(source, parse_special))
+        return self.align(source, *self._rows([source], parse_special))
 
     def align(self, source: bytes, ids: Ids) -> Tokens:
         tokens = Tokens.end_to_end(ids, lengths := self.vocabulary.lengths.take(ids))
@@ -117,10 +121,15 @@ class RankModel:
         return Tokens.unaligned(ids) if matched is None else matched
 
     def encode_batch(self, texts: Sequence[bytes], parse_special: bool = True) -> tuple[Ids, Offsets]:
-        return flattened([self._ids(text, parse_special) for text in texts])
+        return flattened(self._rows(texts, parse_special))
 
     def decode(self, ids: Ids) -> str:
         return self.vocabulary.spell(ids).decode(errors="replace")
+
+    def _rows(self, texts: Sequence[bytes], parse_special: bool) -> list[Ids]:
+        if self._hosted:
+            return self._hosted(texts, parse_special)
+        return [self._ids(text, parse_special) for text in texts]
 
     def _ids(self, source: bytes, parse_special: bool) -> Ids:
         allowed = "all" if parse_special else frozenset()
@@ -137,3 +146,11 @@ class RankModel:
                     "is served with it cannot take this text. Shorten that run."
                 ) from error
         return ids.view(np.int32)
+
+
+def _in_host(
+    ranks: Ranks, specials: Mapping[str, int], pattern: str
+) -> Callable[[Sequence[bytes], bool], list[Ids]]:
+    from engine.libraries.hosted_ranks import HostedRanks
+
+    return HostedRanks(lambda: rank_file(ranks.items()), specials, pattern).encode

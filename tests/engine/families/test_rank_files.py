@@ -4,10 +4,12 @@ import json
 import shutil
 
 import pytest
+import tiktoken
 from tiktoken_ext import openai_public
 
 import engine
 from engine import InspectorError, Kind
+from engine.libraries import fastokens, hosted_ranks
 from tests.material import shared_tokenizer
 from tests.specimens import PATTERNS, PROSE, kimi_folder, rambling, rank_file, ranks, specimen, written
 
@@ -34,6 +36,36 @@ def test_what_a_pattern_of_the_users_does_not_match_is_dropped():
     assert b"".join(map(encoding.covered, range(len(encoding)))) == b"thesacks"
 
 
+def test_a_pattern_of_the_users_gives_tiktokens_ids():
+    pattern = r" ?\p{L}+|\p{N}|[\s\S]"
+    reference = tiktoken.Encoding("own", pat_str=pattern, mergeable_ranks=ranks(), special_tokens={})
+    tokenizer = specimen("tiktoken-r50k").tokenizer.with_options(pattern=pattern)
+    assert tokenizer.encode(PROSE).ids.tolist() == reference.encode(PROSE)
+    assert tokenizer.encode_ids([PROSE.encode(), b""])[0].tolist() == reference.encode(PROSE)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cause"),
+    [(r"(a|aa)+\1b", "backtracking"), ("b*", "matches an empty stretch"), ("(", "parenthesis")],
+)
+def test_a_pattern_that_tiktoken_fails_on_is_explained_and_prints_nothing(pattern, cause, capfd):
+    with pytest.raises(InspectorError, match=cause):
+        specimen("tiktoken-r50k").tokenizer.with_options(pattern=pattern).encode("a" * 60)
+    assert capfd.readouterr().err == ""
+
+
+def test_a_pattern_that_would_take_hours_is_stopped(monkeypatch):
+    monkeypatch.setattr(hosted_ranks, "PATTERN_SECONDS", 1)
+    monkeypatch.setattr(hosted_ranks, "SLOWEST_BYTES_A_SECOND", 10**9)
+    with pytest.raises(InspectorError, match="split pattern was stopped"):
+        specimen("tiktoken-r50k").tokenizer.with_options(pattern=".*b|.").encode("a" * 2_000_000)
+
+
+def test_the_fast_path_takes_no_run_that_tiktoken_refuses():
+    with pytest.raises(InspectorError, match="in a row"):
+        specimen("tiktoken-o200k").tokenizer.encode("a " * fastokens.PAYS_FROM_BYTES + " " * 1_000_000 + "a")
+
+
 def test_a_rank_file_saved_on_windows_gives_the_same_ids():
     path = written("windows", ranks=b"\xef\xbb\xbf" + rank_file().replace(b"\n", b"\r\n") + b"\r\n") / "ranks"
     ids = engine.load(path).with_options(pattern="o200k").encode(PROSE).ids
@@ -55,7 +87,7 @@ def test_a_million_of_one_character_is_encoded_or_refused_by_name(name, run):
         encoding = tokenizer.encode(run * 1_000_000)
     except InspectorError as error:
         assert "in a row" in str(error)
-        with pytest.raises(BaseException, match="(?i)stack"):
+        with pytest.raises(BaseException, match=r"(?i)stack"):
             specimen(name).reference(run * 1_000_000)
     else:
         assert tokenizer.decode(encoding.ids) == run * 1_000_000
