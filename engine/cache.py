@@ -3,6 +3,7 @@
 import hashlib
 import os
 import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
@@ -20,6 +21,10 @@ def digest(*parts: str | bytes) -> str:
         whole.update(b"%d:" % len(data))
         whole.update(data)
     return whole.hexdigest()
+
+
+def digest_of_files(contents: Mapping[str, bytes]) -> str:
+    return digest(*(part for name in sorted(contents) for part in (name, contents[name])))
 
 
 def recall(shelf: str, key: str) -> bytes | None:

@@ -1,6 +1,6 @@
 """What each id stands for."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -174,3 +174,11 @@ def pieces_by_id(ids: Mapping[str, Any], origin: str) -> list[str]:
     for piece, token_id in ids.items():
         pieces[token_id] = piece
     return pieces
+
+
+def merge_ranks(made: Iterable[int], size: int) -> Scores:
+    """For each id, the rank of the first merge that makes it. `made` has each merge's id, or -1 for none."""
+    ids, first_ranks = np.unique(np.fromiter(made, np.int32), return_index=True)
+    ranks = np.full(size, np.nan)
+    ranks[ids[ids >= 0]] = first_ranks[ids >= 0]
+    return ranks

@@ -19,6 +19,8 @@ AT_WORD_ENDS = re.compile(r"(?<=\S)\s|[,.;:/]|、|。|，".encode())
 """For BPE and WordPiece, where the tokens that two blocks agree on settle their neighbours."""
 
 OVERLAP_BYTES = 512
+LONGEST_CROSSING_BYTES = OVERLAP_BYTES // 4
+"""A longer special or added token could hide a whole seam, so a tokenizer that has one has no cuts."""
 AGREED_TOKENS = 3
 
 

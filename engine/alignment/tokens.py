@@ -25,6 +25,11 @@ class Tokens:
         return cls(ids, boundaries[:-1], boundaries[1:], np.zeros(len(ids), np.bool_))
 
     @classmethod
+    def single(cls, token_id: int, byte_start: int, byte_end: int) -> "Tokens":
+        ids, starts, ends = np.array([[token_id], [byte_start], [byte_end]], np.int32)
+        return cls(ids, starts, ends, np.zeros(1, np.bool_))
+
+    @classmethod
     def inserted_at(cls, byte_offset: int, ids: Sequence[int]) -> "Tokens":
         offsets = np.full(len(ids), byte_offset, np.int32)
         return cls(np.array(ids, np.int32), offsets, offsets, np.ones(len(ids), np.bool_))

@@ -16,7 +16,6 @@ from engine.chat.conversation import REASONING_KEYS, Message, with_string_conten
 from engine.errors import InspectorError
 from engine.families import roles
 from engine.host import HostFailed, JobFailed
-from engine.host.process import TIME_LIMIT_SECONDS
 from engine.loading.chat_templates import DEFAULT
 from engine.pipeline import ChatFormat
 from engine.tokenizer import Tokenizer
@@ -130,9 +129,7 @@ class Mistral:
     def render_all(self, requests: Sequence[Request]) -> list[Rendering | InspectorError]:
         file = {"path": self.path, "name": self.name, "digest": self.digest}
         try:
-            answers = hosts.MISTRAL.ask(
-                "encode", time_limit=TIME_LIMIT_SECONDS, file=file, requests=list(map(vars, requests))
-            )
+            answers = hosts.MISTRAL.ask("encode", file=file, requests=list(map(vars, requests)))
         except JobFailed as error:
             raise InspectorError(f"mistral-common cannot open {self.path}: {error}") from None
         return list(map(self._outcome, answers))

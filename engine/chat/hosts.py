@@ -6,6 +6,7 @@ from typing import Any
 
 from engine import jobs, waiting
 from engine.host import Host
+from engine.host.process import TIME_LIMIT_SECONDS
 
 WARMING_JOB = "warm_up"
 
@@ -28,7 +29,7 @@ class WarmHost:
     def pid(self) -> int | None:
         return self._host.pid
 
-    def ask(self, function: str, /, *, time_limit: float, **arguments: object) -> Any:
+    def ask(self, function: str, /, *, time_limit: float = TIME_LIMIT_SECONDS, **arguments: object) -> Any:
         def exchange() -> Any:
             if not self.pid:
                 self._host.ask(f"{self._module}.{WARMING_JOB}")

@@ -17,7 +17,6 @@ from engine.chat.result import ChatEncoding, Concern, Grid, PlacedPicture
 from engine.encoding import Layer
 from engine.errors import InspectorError
 from engine.host import HostFailed, JobFailed
-from engine.host.process import TIME_LIMIT_SECONDS
 from engine.inputs import Preview
 from engine.tokenizer import Tokenizer
 
@@ -128,7 +127,6 @@ def with_positions(encoding: ChatEncoding, tokenizer: Tokenizer, preview: Previe
     try:
         rows = hosts.POSITIONS.ask(
             "positions",
-            time_limit=TIME_LIMIT_SECONDS,
             config=vision.model_config,
             ids=encoding.ids.tolist(),
             pictures=[[placed.tokens.start, placed.tokens.stop] for placed in encoding.pictures],
@@ -150,12 +148,7 @@ def _grid(config: str, size: tuple[int, int], limits: PixelLimits) -> Grid | str
     """Or why there is none."""
     try:
         answer: dict[str, Any] = hosts.PICTURES.ask(
-            "grid",
-            time_limit=TIME_LIMIT_SECONDS,
-            config=config,
-            width=size[0],
-            height=size[1],
-            **vars(limits),
+            "grid", config=config, width=size[0], height=size[1], **vars(limits)
         )
     except JobFailed as error:
         return str(error).rstrip(".")

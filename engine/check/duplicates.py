@@ -10,8 +10,8 @@ from engine.check.report import Example, Finding, Outcome, Status
 from engine.check.subject import Subject
 from engine.check.wording import LISTED, listed, named, quoted
 from engine.files import Files
+from engine.libraries.byte_fallback import BYTE_PIECE
 from engine.libraries.hosted import HostedModel
-from engine.libraries.tokenizers_stages import BYTE_PIECE
 from engine.vocabulary import Kind, Vocabulary
 
 Key = TypeVar("Key", bound=Hashable)

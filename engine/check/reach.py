@@ -13,7 +13,7 @@ from engine.arrays import Flags
 from engine.check.report import Example, Finding, Outcome, Status
 from engine.check.subject import Subject
 from engine.check.wording import LISTED, listed_tokens, pieces_of, quoted
-from engine.libraries.tokenizers_stages import BYTE_PIECE
+from engine.libraries.byte_fallback import BYTE_PIECE
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Kind, Vocabulary
 from engine.wording import counted

@@ -56,7 +56,7 @@ def nothing_is_cut_or_padded(subject: Subject) -> Outcome:
 
 def files_open_elsewhere(subject: Subject) -> Outcome:
     tokenizer, files = subject.tokenizer, subject.tokenizer.files
-    names = [files.chosen] if files.chosen else local.usual_files(files.folder)
+    names = local.own_names(files)
     findings = [
         Finding(
             Status.WARN,

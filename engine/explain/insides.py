@@ -125,7 +125,7 @@ class _SentencePiece(Insides):
         return str(self._model.processor.normalize(text))
 
     def merge(self, left: bytes, right: bytes) -> Merge | None:
-        # The highest score merges first, and the trainer makes each score minus the rank.
+        # The trainer makes each score minus the rank. Subtracting from 0 keeps rank 0 from showing as -0.
         score = self.score((left + right).decode())
         return None if score is None else Merge(0 - score, left + right)
 
@@ -147,8 +147,7 @@ class _Tokenizers(Insides):
         self.space_marker = model.stages.space_marker
         self.looks_words_up = getattr(inner, "ignore_merges", False)
         self.longest_word = getattr(inner, "max_input_chars_per_word", None)
-        self.word_prefix = getattr(inner, "continuing_subword_prefix", None) or ""
-        self._word_suffix = getattr(inner, "end_of_word_suffix", None) or ""
+        self.word_prefix = model.word_prefix
 
     def normalize(self, text: str) -> str:
         return str(self._model.backend.normalizer.normalize_str(text)) if self.has_normalizer else text
@@ -156,11 +155,11 @@ class _Tokenizers(Insides):
     def pre_tokenize(self, text: str) -> list[PreToken]:
         splitter = self._model.backend.pre_tokenizer
         splits = splitter.pre_tokenize_str(text) if splitter else [(text, (0, len(text)))]
-        spellings = self._model.stages.spellings_of([split for split, _ in splits], None, None)
+        spellings = self._model.stages.spellings_of([split for split, _ in splits])
         return [PreToken(spelling, *span) for spelling, (_, span) in zip(spellings, splits, strict=True)]
 
     def spelling(self, symbol: bytes) -> bytes:
-        return self._model.stages.spellings_of([self._bare(symbol.decode())], None, None)[0]
+        return self._model.stages.spellings_of([self._bare(symbol.decode())])[0]
 
     def label(self, symbol: bytes) -> str:
         return visible_bytes(self.spelling(symbol) if self._model.stages.is_byte_level else symbol)
@@ -182,7 +181,7 @@ class _Tokenizers(Insides):
         return None if token_id is None else self._model.vocabulary[token_id].score or 0.0
 
     def _bare(self, piece: str) -> str:
-        return piece.removeprefix(self.word_prefix).removesuffix(self._word_suffix) or piece
+        return piece.removeprefix(self.word_prefix).removesuffix(self._model.word_suffix) or piece
 
     @cached_property
     def _ranks(self) -> dict[tuple[str, str], int]:

@@ -11,7 +11,7 @@ from engine.explain.replays import NO_MATCH, best_splits, longest_matches, merge
 from engine.explain.stages import Trace
 from engine.explain.words import Word
 from engine.jobs import checkpoint
-from engine.libraries.tokenizers_stages import BYTE_PIECE
+from engine.libraries.byte_fallback import BYTE_PIECE
 from engine.vocabulary import Kind, Token
 
 LONGEST_REPLAY_BYTES = 512

@@ -20,7 +20,7 @@ from engine.errors import library_errors
 from engine.explain.explanation import Stage, StageName
 from engine.explain.insides import Insides
 from engine.explain.words import Word, is_literal
-from engine.libraries.tokenizers_stages import BYTE_PIECE
+from engine.libraries.byte_fallback import BYTE_PIECE
 from engine.pipeline import Pipeline
 from engine.vocabulary import Kind
 

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-import numpy as np
-
 from engine import options
 from engine.alignment.tokens import Tokens
 from engine.errors import InspectorError
 from engine.files import Files
 from engine.jobs import checkpoint
 from engine.libraries import sentencepiece
+from engine.libraries.byte_fallback import BYTE_PIECES
 from engine.libraries.icetk import COMMANDS, NEWLINE, TAB, IceModel, blank_pieces
 from engine.libraries.sentencepiece import ModelMaker, SentencePieceModel
 from engine.options import Option, Settings
@@ -85,11 +84,10 @@ def _glm_130b(data: bytes, origin: str, model_of: ModelMaker) -> Callable[[Setti
     def completed(parse_special: bool, longest_blank: int, byte_fallback: bool) -> IceModel:
         proto = sentencepiece.parse_model(data)
         command_type = sentencepiece.USER_DEFINED if parse_special else sentencepiece.CONTROL
-        byte_pieces = [f"<0x{byte:02X}>" for byte in range(256)] if byte_fallback else []
         for pieces, piece_type in (
             (COMMANDS, command_type),
             (blank_pieces(longest_blank), sentencepiece.USER_DEFINED),
-            (byte_pieces, sentencepiece.BYTE),
+            (BYTE_PIECES if byte_fallback else (), sentencepiece.BYTE),
         ):
             for piece in pieces:
                 proto.pieces.add(piece=piece, score=0, type=piece_type)
@@ -132,9 +130,7 @@ def _around_specials(source: bytes, ice: IceModel, encode: Encoder) -> Iterator[
     for index, part in enumerate(parts):
         size = len(part.encode())
         if index % 2:
-            yield Tokens.end_to_end(np.array([ice.id_of(part)], np.int32), np.array([size])).shifted(
-                byte_start
-            )
+            yield Tokens.single(ice.id_of(part), byte_start, byte_start + size)
         else:
             rest = part.lstrip() if index else part
             if kept := rest.rstrip() if index + 1 < len(parts) else rest:

@@ -77,15 +77,16 @@ def open(files: Files, python: Path | None = None) -> Blueprint:
         for name, (default, has_effect) in description.switches.items()
     )
     length = description.max_length
-    blueprint = (_resolved if description.document else _hosted)(folder, description, class_options)
+    own_limit = length if type(length) is int and length < UNLIMITED_LENGTH else None
+    blueprint_of = _resolved if description.document else _hosted
+    blueprint = blueprint_of(folder, description, class_options)
     return replace(
         blueprint,
         options=tuple(
             replace(option, default=description.parses_special) if option.name == "parse_special" else option
             for option in blueprint.options
         ),
-        max_length=blueprint.max_length
-        or (length if type(length) is int and length < UNLIMITED_LENGTH else None),
+        max_length=blueprint.max_length or own_limit,
     )
 
 
@@ -169,7 +170,7 @@ class _Folder:
         names = [name for name in local.usual_files(files.folder) if name not in layout.COMPANIONS]
         self.contents = files.contents(names)
         if files.chosen:
-            self.contents = {"tokenizer.json": files.read(files.chosen), CONFIG: PLAIN_CONFIG}
+            self.contents = {DOCUMENT: files.read(files.chosen), CONFIG: PLAIN_CONFIG}
         if "auto_map" in (model := files.json("config.json")):
             # That is the model's code, which a tokenizer has no need to run.
             del model["auto_map"]
@@ -179,8 +180,7 @@ class _Folder:
         for name, data in self.contents.items():
             if name.endswith((".json", ".txt")):
                 self.contents[name] = data.removeprefix(codecs.BOM_UTF8)
-        parts = (part for name in sorted(self.contents) for part in (name, self.contents[name]))
-        self._digest = cache.digest(_versions(), self._name, *parts)
+        self._digest = cache.digest(_versions(), self._name, cache.digest_of_files(self.contents))
 
     def stage(self) -> StagedFolder:
         self._staged = self._staged or StagedFolder(

@@ -20,6 +20,7 @@ from engine.errors import Cancelled, InspectorError
 CHILD = Path(__file__).parent / "child" / "__main__.py"
 CONSOLE_EXECUTABLE = "tokinspect.exe" if sys.platform == "win32" else "tokinspect"
 TIME_LIMIT_SECONDS = 120.0
+SLOWEST_BYTES_A_SECOND = 10_000
 GRACE_SECONDS = 0.2
 """Each keystroke cancels the request before it. One that ends this soon is not worth a restart."""
 REPLY_STARTS = (b'{"answer":', b'{"error":')
@@ -143,6 +144,11 @@ class _Child:
         said = self._last_words.result() if wait([self._last_words], GRACE_SECONDS).done else ""
         ending = f"The host process ended with status {self.process.returncode} before it answered."
         return f"{ending} Its last message: {said}" if said else ending
+
+
+def time_limit_for(byte_count: int) -> float:
+    """For a job whose work grows with a text."""
+    return TIME_LIMIT_SECONDS + byte_count // SLOWEST_BYTES_A_SECOND
 
 
 def serve() -> None:

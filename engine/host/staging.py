@@ -23,9 +23,8 @@ class StagedFolder:
         self, name: str, contents: Mapping[str, bytes], *, trusted: bool, python: Path | None = None
     ) -> None:
         # Custom code often imports torch, and transformers refuses it if that is hidden.
-        self.host = Host(
-            python, torch=trusted and any(b"torch" in contents[n] for n in contents if n.endswith(".py"))
-        )
+        scripts = (data for file_name, data in contents.items() if file_name.endswith(".py"))
+        self.host = Host(python, torch=trusted and any(b"torch" in script for script in scripts))
         try:
             root = Path(tempfile.mkdtemp(prefix="tokinspect-"))
             self.close = weakref.finalize(self, _remove, self.host, root)

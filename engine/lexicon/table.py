@@ -82,8 +82,8 @@ class Lexicon:
             wanted &= self.scripts == self._script_code(query.script)
         if query.order is Field.COUNT and counts is not None:
             order: Integers = counts.argsort(kind="stable")
-        elif (order := self._orders.get(query.order)) is None:
-            order = self._orders[query.order] = self._keys(query.order).argsort(kind="stable")
+        else:
+            order = self._order_by(query.order)
         ids = order[wanted.take(order)]
         return self._absent_last(ids[::-1] if query.descending else ids, query.order)
 
@@ -133,6 +133,11 @@ class Lexicon:
             present = ", ".join(self.script_names[code] for code in np.unique(self.scripts).tolist())
             raise InspectorError(f"{name!r} is not a script. This vocabulary has: {present}.")
         return code
+
+    def _order_by(self, field: Field) -> Integers:
+        if field not in self._orders:
+            self._orders[field] = self._keys(field).argsort(kind="stable")
+        return self._orders[field]
 
     def _keys(self, field: Field) -> NDArray[Any]:
         vocabulary = self.vocabulary

@@ -1,6 +1,6 @@
 """What adding tokens would do to an input."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,7 +43,7 @@ def try_tokens(
     changed = extended(tokenizer, ordinary, special).prepared()
     encoding = subject.encode(changed)
     counts = count_ids(encoding.ids, len(changed.vocabulary))
-    ids: Mapping[str, int] = changed.vocabulary.ids_by_piece
+    ids = changed.vocabulary.ids_by_piece
     additions = tuple(
         Addition(
             text,
@@ -53,5 +53,5 @@ def try_tokens(
         )
         for text in dict.fromkeys([*ordinary, *special])
     )
-    is_use = np.isin(encoding.ids, [addition.id for addition in additions if addition.count])
+    is_use = np.isin(encoding.ids, [ids[addition.text] for addition in additions if addition.count])
     return Trial(changed, encoding, additions, int(is_use.argmax()) if is_use.any() else None)

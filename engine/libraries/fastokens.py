@@ -12,7 +12,7 @@ import numpy as np
 from engine.alignment.tokens import Tokens
 from engine.arrays import Ids, Offsets
 from engine.libraries import byte_level
-from engine.libraries.tokenizers_stages import Stage, Stages
+from engine.libraries.tokenizers_stages import BYTE_LEVEL, Stages, split_stage
 from engine.pipeline import FastPath
 from resources import table
 
@@ -22,7 +22,6 @@ MISREAD = ("\u017f", "\u180e")
 """fastokens does not take ſ for the s of a contraction, and its PCRE2 takes U+180E for whitespace."""
 SPLIT_PATTERNS = ("llama3", "qwen", "qwen35", "o200k", "tekken")
 """Those of ranks.toml that mean the same in a tokenizer.json."""
-BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
 
 
 class FastModel:
@@ -98,7 +97,7 @@ def can_run(stages: Stages) -> bool:
         case [{"type": "Digits", "individual_digits": True}, {"type": "ByteLevel", "use_regex": True}]:
             return True
         case [split, {"type": "ByteLevel", "use_regex": False}]:
-            return split in (_split(table("ranks")["patterns"][name]) for name in SPLIT_PATTERNS)
+            return split in (split_stage(table("ranks")["patterns"][name]) for name in SPLIT_PATTERNS)
     return False
 
 
@@ -120,10 +119,6 @@ def document_of_ranks(ranks: Mapping[bytes, int], specials: Sequence[str], patte
         "added_tokens": [
             {"id": number, "content": name, **flags} for number, name in enumerate(specials, len(pieces))
         ],
-        "pre_tokenizer": {"type": "Sequence", "pretokenizers": [_split(pattern), BYTE_LEVEL]},
+        "pre_tokenizer": {"type": "Sequence", "pretokenizers": [split_stage(pattern), BYTE_LEVEL]},
         "model": {"type": "BPE", "vocab": ids, "merges": merges, "ignore_merges": True},
     }
-
-
-def _split(pattern: str) -> Stage:
-    return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated", "invert": False}

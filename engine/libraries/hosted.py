@@ -13,14 +13,13 @@ from engine.alignment.tokens import Tokens
 from engine.arrays import Flags, Ids
 from engine.errors import InspectorError
 from engine.host import JobFailed
-from engine.host.process import TIME_LIMIT_SECONDS
+from engine.host.process import time_limit_for
 from engine.host.staging import StagedFolder
 from engine.libraries import byte_level
-from engine.libraries.tokenizers_stages import BYTE_PIECE
+from engine.libraries.byte_fallback import BYTE_PIECE, byte_of
 from engine.options import Settings
 from engine.vocabulary import Vocabulary, pieces_by_id
 
-SLOWEST_BYTES_A_SECOND = 10_000
 ACCENT_AS_BYTES = "é".encode().decode("latin-1")
 
 
@@ -80,8 +79,7 @@ class HostedModel:
 
     def _ask(self, job: str, size: int = 0, **arguments: object) -> Any:
         try:
-            time_limit = TIME_LIMIT_SECONDS + size // SLOWEST_BYTES_A_SECOND
-            return self.folder.ask(job, self._overrides, time_limit, **arguments)
+            return self.folder.ask(job, self._overrides, time_limit_for(size), **arguments)
         except JobFailed as error:
             raise InspectorError(f"The class of {self._origin} raises {error.kind}: {error}") from None
 
@@ -119,6 +117,5 @@ def _spellings(pieces: Sequence[str], are_bytes: bool) -> list[bytes]:
         return byte_level.spellings_of(pieces)
     bare = (piece.removeprefix("##").removesuffix("@@").replace("</w>", " ") or piece for piece in pieces)
     return [
-        bytes([int(piece[1:-1], 16)]) if BYTE_PIECE.fullmatch(piece) else piece.replace("▁", " ").encode()
-        for piece in bare
+        byte_of(piece) if BYTE_PIECE.fullmatch(piece) else piece.replace("▁", " ").encode() for piece in bare
     ]

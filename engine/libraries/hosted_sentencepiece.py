@@ -10,9 +10,8 @@ import numpy as np
 from engine.arrays import Ids, Offsets, flattened
 from engine.errors import InspectorError
 from engine.host import JobFailed
-from engine.host.process import TIME_LIMIT_SECONDS
+from engine.host.process import time_limit_for
 from engine.host.staging import StagedFolder
-from engine.libraries.hosted import SLOWEST_BYTES_A_SECOND
 from engine.libraries.sentencepiece import SentencePieceModel
 
 FILE = "tokenizer.model"
@@ -39,7 +38,7 @@ class HostedSentencePiece(SentencePieceModel):
         try:
             return self._folder.host.ask(
                 f"environment.{job}",
-                time_limit=TIME_LIMIT_SECONDS + size // SLOWEST_BYTES_A_SECOND,
+                time_limit=time_limit_for(size),
                 library=self._library,
                 path=str(self._folder.path / FILE),
                 **arguments,

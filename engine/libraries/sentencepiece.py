@@ -16,6 +16,7 @@ from engine.alignment.tokens import Tokens
 from engine.alignment.words import by_words, separators_of
 from engine.arrays import Flags, Ids, Offsets, boundaries_of, flattened, lengths_of
 from engine.errors import library_errors
+from engine.libraries.byte_fallback import byte_of
 from engine.pipeline import FastPath
 from engine.vocabulary import Kind, Vocabulary
 
@@ -59,7 +60,7 @@ class SentencePieceModel:
         self.scores = np.array(self.processor.get_score(list(range(len(self.pieces)))), np.float32)
         self.spellings = [piece.replace(SPACE, " ").encode() for piece in self.pieces]
         for token_id in self.ids_of_type(BYTE):
-            self.spellings[token_id] = bytes([int(self.pieces[token_id][1:-1], 16)])
+            self.spellings[token_id] = byte_of(self.pieces[token_id])
         for token_id in self.ids_of_type(CONTROL):
             self.spellings[token_id] = self.pieces[token_id].encode()
         self._lengths = lengths_of(self.spellings)
@@ -121,7 +122,10 @@ class SentencePieceModel:
 
     def encode_parts(self, source: bytes, parts: Sequence[bytes], specials: Mapping[bytes, int]) -> Tokens:
         """Encode each part of `source` by itself. A part that is one of `specials` becomes that id."""
-        ids, lengths, spelled = self.spell_parts(parts, specials)
+        return self.align(source, *self.spell_parts(parts, specials))
+
+    def align(self, source: bytes, ids: Ids, lengths: Offsets, spelled: bytes) -> Tokens:
+        """Spans in `source` for what `spell_parts` gives."""
         tokens = self._matcher.align(source, ids, lengths, spelled)
         return Tokens.unaligned(ids) if tokens is None else tokens
 

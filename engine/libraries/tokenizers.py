@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from engine import utf8
-from engine.alignment.cuts import AT_SPACES, AT_WORD_ENDS, OVERLAP_BYTES, Cuts
+from engine.alignment.cuts import AT_SPACES, AT_WORD_ENDS, LONGEST_CROSSING_BYTES, Cuts
 from engine.alignment.matching import Matcher
 from engine.alignment.rewrite import Rewrite
 from engine.alignment.tokens import Tokens
@@ -18,9 +18,10 @@ from engine.alignment.words import by_words, separators_of
 from engine.arrays import Ids, Offsets, boundaries_of, lengths_of
 from engine.errors import library_errors
 from engine.libraries import byte_level, fastokens
-from engine.libraries.tokenizers_stages import BYTE_PIECE, Stages
+from engine.libraries.byte_fallback import BYTE_PIECE, byte_of
+from engine.libraries.tokenizers_stages import Stages
 from engine.pipeline import FastPath
-from engine.vocabulary import Scores, Vocabulary, pieces_by_id
+from engine.vocabulary import Scores, Vocabulary, merge_ranks, pieces_by_id
 
 PLACEHOLDER_ID = 2**31 - 1
 """Stands for the text when the post-processor is asked what it adds."""
@@ -42,6 +43,9 @@ class TokenizersModel:
         _strip_for_inspection(self.backend)
 
         self.algorithm = type(self.backend.model).__name__
+        self.word_prefix: str = getattr(self.backend.model, "continuing_subword_prefix", None) or ""
+        self.word_suffix: str = getattr(self.backend.model, "end_of_word_suffix", None) or ""
+        self._is_plain_bpe = self.algorithm == "BPE" and not (self.word_prefix or self.word_suffix)
         self.declared_unknown_id: int | None = None
         self.unknown_id: int | None = None
         """Set only if the model may really emit it."""
@@ -50,7 +54,7 @@ class TokenizersModel:
         self.only_joins = [stage["type"] for stage in self.stages.decoders] == ["ByteLevel"]
         # Such a pipeline can lose text but never change or add any, so equal length proves equal text.
         self.only_splits = self.stages.is_byte_level and not (
-            self.stages.normalizers or self.stages.adds_prefix or self._word_suffix or self._added_over_pieces
+            self.stages.normalizers or self.stages.adds_prefix or self.word_suffix or self._added_over_pieces
         )
 
     @cached_property
@@ -71,7 +75,7 @@ class TokenizersModel:
     def cuts(self) -> Cuts | None:
         longest_added = max((len(token.content.encode()) for token in self.added_tokens.values()), default=0)
         counts_from_start = any(stage["type"] == "FixedLength" for stage in self.stages.pre_tokenizers)
-        if counts_from_start or longest_added > OVERLAP_BYTES // 4:
+        if counts_from_start or longest_added > LONGEST_CROSSING_BYTES:
             return None
         if self.algorithm == "Unigram":
             return AT_SPACES if self.stages.splits_at_spaces else None
@@ -95,9 +99,8 @@ class TokenizersModel:
             (encoded,) = call([text], add_special_tokens=False)
         ids = np.array(encoded.ids, np.int32)
         unknown = np.flatnonzero(ids == self.unknown_id).tolist() if self.unknown_id is not None else []
-        tokens = self.align(
-            source, ids, dict(zip(unknown, self._unknown_texts(encoded, text, unknown), strict=True))
-        )
+        unknown_texts = self._unknown_texts(encoded, text, unknown)
+        tokens = self.align(source, ids, dict(zip(unknown, unknown_texts, strict=True)))
         return self._from_offsets(source, backend) if tokens is None else tokens
 
     def align(self, source: bytes, ids: Ids, unknown: dict[int, bytes] | None = None) -> Tokens | None:
@@ -130,8 +133,8 @@ class TokenizersModel:
 
     @cached_property
     def _fast_model(self) -> fastokens.FastModel | None:
-        is_plain = self.algorithm == "BPE" and not (self._word_prefix or self._word_suffix or self.dropout)
-        if not is_plain or self.unknown_id is not None or not fastokens.can_run(self.stages):
+        is_tested = self._is_plain_bpe and not self.dropout and fastokens.can_run(self.stages)
+        if not is_tested or self.unknown_id is not None:
             return None
 
         def document() -> dict[str, Any]:
@@ -152,8 +155,7 @@ class TokenizersModel:
             return bytes(
                 blank for blank in b" \t\n\r" if self._normalize(f"0{blank:c}0").split() == ["0", "0"]
             )
-        is_plain = self.algorithm == "BPE" and not (self._word_prefix or self._word_suffix)
-        if is_plain and self.stages.only_marks_spaces and not self.backend.model.ignore_merges:
+        if self._is_plain_bpe and self.stages.only_marks_spaces and not self.backend.model.ignore_merges:
             return separators_of(self.vocabulary.spellings)
         return b""
 
@@ -190,14 +192,12 @@ class TokenizersModel:
             unknown_id = model.token_to_id(model.unk_token) if model.unk_token else None
             falls_back = getattr(model, "byte_fallback", False)
 
-        self._word_prefix: str = getattr(model, "continuing_subword_prefix", None) or ""
-        self._word_suffix: str = getattr(model, "end_of_word_suffix", None) or ""
-        spellings = self.stages.spellings_of(pieces, self._word_prefix, self._word_suffix)
+        spellings = self.stages.spellings_of(pieces, self.word_prefix, self.word_suffix)
         fallback_ids = (
             [i for i, piece in enumerate(pieces) if BYTE_PIECE.fullmatch(piece)] if falls_back else []
         )
         for token_id in fallback_ids:
-            spellings[token_id] = bytes([int(pieces[token_id][1:-1], 16)])
+            spellings[token_id] = byte_of(pieces[token_id])
 
         holes = max(self.added_tokens, default=-1) + 1 - len(pieces)
         pieces += [""] * holes
@@ -230,13 +230,9 @@ class TokenizersModel:
         return [merge.split(" ") if isinstance(merge, str) else merge for merge in stored]
 
     def _merge_ranks(self) -> Scores:
-        """For each token, the rank of the first merge that makes it."""
-        ids = self.vocabulary.ids_by_piece
-        made = [ids.get(left + right[len(self._word_prefix) :], -1) for left, right in self.merges]
-        token_ids, first_ranks = np.unique(np.array(made, np.int64), return_index=True)
-        ranks = np.full(len(self.vocabulary), np.nan)
-        ranks[token_ids[token_ids >= 0]] = first_ranks[token_ids >= 0]
-        return ranks
+        ids, marked = self.vocabulary.ids_by_piece, len(self.word_prefix)
+        made = (ids.get(left + right[marked:], -1) for left, right in self.merges)
+        return merge_ranks(made, len(self.vocabulary))
 
     def _normalize(self, text: str) -> str:
         normalizer = self.backend.normalizer
@@ -247,7 +243,7 @@ class TokenizersModel:
         if indices and self.algorithm == "Unigram":
             # Unigram reports the normalised text itself as the piece.
             pieces = encoded.tokens
-            return self.stages.spellings_of([pieces[index] for index in indices], None, None)
+            return self.stages.spellings_of([pieces[index] for index in indices])
         return [text[slice(*encoded.token_to_chars(index))].encode() for index in indices]
 
     def _from_offsets(self, source: bytes, backend: Any) -> Tokens:

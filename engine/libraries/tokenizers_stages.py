@@ -1,7 +1,6 @@
 """What the stages of a `tokenizers` pipeline say about how its pieces are spelled and where it may be cut."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +8,6 @@ from typing import Any
 from engine.libraries import byte_level
 
 Stage = dict[str, Any]
-BYTE_PIECE = re.compile(r"<0x[0-9A-F]{2}>")
 SEQUENCE_KEYS = ("normalizers", "pretokenizers", "processors", "decoders")
 LETTER_BY_LETTER = {
     "BertNormalizer",
@@ -23,6 +21,8 @@ LETTER_BY_LETTER = {
 }
 """Normalizers that look no further than one letter and its marks."""
 BLANK_DROPPERS = {"Whitespace", "WhitespaceSplit", "BertPreTokenizer"}
+BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
+"""The stage that only maps bytes to the alphabet, after a split of another stage's."""
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,12 @@ class Stages:
 
     normalizers: tuple[Stage, ...]
     pre_tokenizers: tuple[Stage, ...]
-    post_processors: tuple[Stage, ...]
+
     decoders: tuple[Stage, ...]
 
     @classmethod
     def of(cls, backend: Any) -> "Stages":
-        parts = backend.normalizer, backend.pre_tokenizer, backend.post_processor, backend.decoder
+        parts = backend.normalizer, backend.pre_tokenizer, backend.decoder
         return cls(
             *(() if part is None else tuple(_flatten(json.loads(part.__getstate__()))) for part in parts)
         )
@@ -92,7 +92,7 @@ class Stages:
     def only_marks_spaces(self) -> bool:
         return not self.changes_letters and all(stage["type"] == "Metaspace" for stage in self.pre_tokenizers)
 
-    def spellings_of(self, pieces: Sequence[str], prefix: str | None, suffix: str | None) -> list[bytes]:
+    def spellings_of(self, pieces: Sequence[str], prefix: str = "", suffix: str = "") -> list[bytes]:
         """`prefix` marks a piece that goes on with a word (`##`), and `suffix` one that ends it (`</w>`)."""
         if prefix:
             pieces = [piece.removeprefix(prefix) or piece for piece in pieces]
@@ -105,6 +105,14 @@ class Stages:
             return byte_level.spellings_of(pieces)
         marker = self.space_marker
         return [piece.replace(marker, " ").encode() for piece in pieces]
+
+
+def split_stage(pattern: str, behavior: str = "Isolated") -> Stage:
+    return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": behavior, "invert": False}
+
+
+def replace_stage(pattern: str, content: str) -> Stage:
+    return {"type": "Replace", "pattern": {"Regex": pattern}, "content": content}
 
 
 def _flatten(stage: Stage) -> Iterator[Stage]:

@@ -84,7 +84,7 @@ def _open(reading: Reading) -> Blueprint:
         raise
     except InspectorError:
         # A library says where its parser stumbled, not what the file is.
-        diagnosis.refuse_damaged(files, [files.chosen] if files.chosen else local.usual_files(files.folder))
+        diagnosis.refuse_damaged(files, local.own_names(files))
         raise
 
 

@@ -91,7 +91,7 @@ def _home_of(entry: EntryPoint, files: Files) -> Files:
 
 def _require_consent(files: Files, code: dict[str, bytes], folder: Path) -> None:
     """Return only if the user has agreed to exactly this `code`, which they can read in `folder`."""
-    digest = cache.digest(*(part for name in sorted(code) for part in (name, code[name])))
+    digest = cache.digest_of_files(code)
     record = app_folder("config") / "trusted-code" / digest
     if files.consent == digest:
         with suppress(OSError):

@@ -35,7 +35,7 @@ def refuse_damaged(files: Files, names: Iterable[str]) -> None:
 
 def not_a_tokenizer(files: Files) -> InspectorError:
     """Why no family reads these files."""
-    names = [files.chosen] if files.chosen else local.usual_files(files.folder)
+    names = local.own_names(files)
     refuse_damaged(files, names)
     if parts := [name for name in names if name in layout.PARTS]:
         return InspectorError(

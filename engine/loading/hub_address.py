@@ -9,6 +9,7 @@ from engine.errors import InspectorError
 HOSTS = ("huggingface.co", "www.huggingface.co", "hf.co")
 REPOSITORY = r"\w[\w.-]*(?:/\w[\w.-]*)?"
 ID = re.compile(rf"({REPOSITORY})(?:/([^@]*))?(?:@([^@\s]+))?", re.ASCII)
+LEAVES_THE_FOLDER = re.compile(r"\.\.|[\\:]")
 URL_PATH = re.compile(
     r"(\w[\w.-]*(?:/\w[\w.-]*)??)(?:/(?:tree|blob|resolve|raw|commit)/(refs/pr/\d+|[^/]+)(?:/(.*))?)?",
     re.ASCII,
@@ -42,11 +43,8 @@ def parse(source: str) -> Address | None:
         address = Address(match[1], (match[2] or "").strip("/"), match[3])
     else:
         return None
-    return (
-        None
-        if re.search(r"\.\.|\\|--", address.repository) or re.search(r"\.\.|[\\:]", str(address))
-        else address
-    )
+    # The Hub's cache spells a repository's slash as "--".
+    return None if "--" in address.repository or LEAVES_THE_FOLDER.search(str(address)) else address
 
 
 def _parse_url(source: str) -> Address:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from threading import BoundedSemaphore, Event
 from typing import Any, TypeVar
@@ -51,7 +52,7 @@ class Repository:
 
     def download(self, paths: Collection[str]) -> list[Path]:
         """Into the user's Hub cache, which keeps whole files only."""
-        bars: list[Any] = []
+        bars: list[tqdm] = []
         abandoned = Event()
 
         class Bar(tqdm):
@@ -92,7 +93,7 @@ class Repository:
                     raise Cancelled
                 return call(path)
 
-        futures = [waiting.begin(lambda path=path: in_turn(path)) for path in paths]  # type: ignore[misc]
+        futures = [waiting.begin(partial(in_turn, path)) for path in paths]
         try:
             with self._explained():
                 results = [waiting.finish(future, tick) for future in futures]
@@ -110,7 +111,8 @@ class Repository:
             if type(error) is not errors.HfHubHTTPError or error.response.status_code == 429:
                 raise
         except ValueError:
-            """The answer is not JSON."""
+            # A mirror may answer with something else than JSON.
+            pass
         else:
             self.commit = info.sha
             self.listing = {file.rfilename for file in info.siblings} if info.siblings else None

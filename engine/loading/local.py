@@ -32,6 +32,11 @@ def locate(path: Path) -> Files:
     return Files(str(path), name, path.parent, path.name)
 
 
+def own_names(files: Files) -> list[str]:
+    """The one file that was chosen, or else the folder's usual ones."""
+    return [files.chosen] if files.chosen else usual_files(files.folder)
+
+
 def usual_files(folder: Path) -> list[str]:
     """The files in a folder that have the name of a tokenizer's file."""
     variants = filter(layout.VARIANTS.fullmatch, sorted(entry.name for entry in entries(folder)))

@@ -29,7 +29,7 @@ def without_prefix(files: Files) -> Files:
         raise layout.several(files.source, [f"{prefix}-*" for prefix in prefixes])
 
     contents = {plain: files.read(name) for plain, name in sorted(groups[prefix].items())}
-    folder = app_folder("cache") / "unprefixed" / cache.digest(*contents, *contents.values())
+    folder = app_folder("cache") / "unprefixed" / cache.digest_of_files(contents)
     try:
         for name, data in contents.items():
             cache.write_atomically(folder / name, data)

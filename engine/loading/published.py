@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from engine import cache, waiting
-from engine.errors import InspectorError, library_errors
+from engine.errors import Cancelled, InspectorError, library_errors
 from engine.files import Files
 from engine.folders import app_folder
 from resources import table
@@ -67,9 +67,9 @@ def _download(path: Path, url: str, get: Callable[[], bytes]) -> None:
     try:
         with library_errors(f"{path.name} cannot be downloaded"):
             cache.write_atomically(path, waiting.finish(waiting.begin(get)))
+    except Cancelled:
+        raise
     except InspectorError as error:
-        if type(error) is not InspectorError:
-            raise
         raise InspectorError(
             f"{error}\nCheck the connection, or get {url} elsewhere and open the file."
         ) from None

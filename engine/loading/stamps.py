@@ -4,16 +4,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from engine.files import Files
-from engine.loading.local import usual_files
+from engine.loading.local import own_names
 
 Stamps = dict[Path, tuple[int, int]]
 """Each file's time of last change and its size."""
 
 
 def stamps_of(files: Files) -> Stamps:
-    names = [files.chosen] if files.chosen else usual_files(files.folder)
     stamps = {}
-    for path in (files.folder / name for name in names):
+    for path in (files.folder / name for name in own_names(files)):
         with suppress(OSError):
             status = path.stat()
             stamps[path] = status.st_mtime_ns, status.st_size

@@ -5,7 +5,7 @@ from functools import cache, lru_cache, partial
 from typing import NoReturn
 
 from engine import options
-from engine.alignment.cuts import OVERLAP_BYTES
+from engine.alignment.cuts import LONGEST_CROSSING_BYTES
 from engine.arrays import Ids
 from engine.families.gguf import choices
 from engine.families.gguf.description import Description
@@ -59,11 +59,11 @@ def open(files: Files) -> Blueprint:
         raise choices.pattern_needed(description, files.name)
 
     def build(settings: Settings) -> Pipeline:
-        waiting = Pipeline(vocabulary, description.roles, refuse, decode)
+        framed = Pipeline(vocabulary, description.roles, refuse, decode)
         if settings["add_special"]:
-            waiting = replace(waiting, before=before, after=after)
+            framed = replace(framed, before=before, after=after)
         if not (scheme := description.scheme or choices.chosen_scheme(settings["pattern"])):
-            return waiting
+            return framed
         may_differ = choices.builds_differ(description, scheme)
         is_later = may_differ and settings["later_rules"]
         splitter = model(scheme, is_later)
@@ -72,11 +72,11 @@ def open(files: Files) -> Blueprint:
         # A pattern of the user's own may look any distance ahead or behind.
         is_local = scheme in (description.scheme, *known_schemes().values())
         return replace(
-            waiting,
+            framed,
             encode=encoder.encode,
             encode_batch=encoder.encode_batch,
             fast_path=fast and encoder.fast_path(fast),
-            cuts=splitter.cuts if is_local and specials.longest_bytes <= OVERLAP_BYTES // 4 else None,
+            cuts=splitter.cuts if is_local and specials.longest_bytes <= LONGEST_CROSSING_BYTES else None,
             notes=tuple(choices.notes(description, settings["pattern"])),
             review=partial(
                 choices.review, description=description, offers_later_rules=may_differ and not is_later

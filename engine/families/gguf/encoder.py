@@ -9,12 +9,13 @@ import numpy as np
 
 from engine.alignment.tokens import Tokens
 from engine.arrays import Ids, Offsets, flattened
-from engine.families.gguf.models import Model, split
+from engine.families.gguf.models import Model
 from engine.families.gguf.partition import TAKEN, Match, Partition
 from engine.families.gguf.schemes import Scheme
 from engine.jobs import checkpoint
-from engine.libraries.fastokens import BYTE_LEVEL, FastModel
+from engine.libraries.fastokens import FastModel
 from engine.libraries.sentencepiece import SentencePieceModel
+from engine.libraries.tokenizers_stages import BYTE_LEVEL, split_stage
 from engine.pipeline import FastPath
 from engine.vocabulary import Vocabulary
 from resources import table
@@ -74,7 +75,7 @@ class Encoder:
         for start, end, *token_id in sorted((*matches, *stretches)):
             checkpoint()
             if token_id:
-                yield Tokens.end_to_end(np.array(token_id, np.int32), np.array([end - start])).shifted(start)
+                yield Tokens.single(token_id[0], start, end)
             else:
                 yield self.model.encode(source[start:end]).shifted(start)
 
@@ -87,7 +88,7 @@ def plain_fast_path(model: Model, scheme: Scheme) -> FastPath | None:
 
     def document() -> dict[str, Any]:
         if pattern := table("ranks")["patterns"].get(scheme.fast_as):
-            stages = [split(pattern), BYTE_LEVEL]
+            stages = [split_stage(pattern), BYTE_LEVEL]
         else:
             digits = [{"type": "Digits", "individual_digits": True}] * (scheme.fast_as == "digits")
             stages = [*digits, BYTE_LEVEL | {"use_regex": True}]

@@ -43,10 +43,6 @@ class Header:
     embedding_rows: int | None
     """How many ids the model takes. None if this file does not hold the token embedding."""
 
-    @property
-    def scalars(self) -> dict[str, Scalar]:
-        return {key: value for key, value in self.metadata.items() if isinstance(value, Scalar)}
-
     def get(self, key: str, default: Expected) -> Expected:
         """A value of the same type as `default`."""
         value = self.metadata.get(key, default)

@@ -12,13 +12,12 @@ from engine.errors import InspectorError
 from engine.families.gguf.description import Description, TokenType
 from engine.families.gguf.schemes import Scheme
 from engine.libraries import byte_level, sentencepiece
-from engine.libraries.fastokens import BYTE_LEVEL
+from engine.libraries.byte_fallback import BYTE_PIECES
 from engine.libraries.sentencepiece import SPACE, SentencePieceModel
 from engine.libraries.tokenizers import TokenizersModel
-from engine.libraries.tokenizers_stages import Stage
+from engine.libraries.tokenizers_stages import BYTE_LEVEL, Stage, replace_stage, split_stage
 
 Model = TokenizersModel | SentencePieceModel
-BYTE_PIECES = [f"<0x{byte:02X}>" for byte in range(256)]
 LONGEST_WORD_CHARS = 1000
 """The library's WordPiece takes cubic time in a word's length, so a longer word is unknown."""
 
@@ -76,13 +75,13 @@ def _merging(description: Description, scheme: Scheme, patterns: Sequence[str]) 
         "ignore_merges": scheme.ignore_merges,
         "byte_fallback": not description.is_byte_level,
     }
-    splits = [split(pattern) for pattern in patterns]
+    splits = [split_stage(pattern) for pattern in patterns]
     normalizers = []
     if description.is_byte_level:
         splits.append(BYTE_LEVEL)
         # Both drop a byte that has no token, but only the library would then merge across the gap.
         if missing := "".join(rf"\x{{{ord(sign):X}}}" for sign in byte_level.ALPHABET if sign not in ids):
-            splits.append(split(f"[{missing}]", "Removed"))
+            splits.append(split_stage(f"[{missing}]", "Removed"))
     else:
         normalizers.append({"type": "Replace", "pattern": {"String": " "}, "content": SPACE})
     return _assembled(description, model, normalizers, splits)
@@ -90,23 +89,23 @@ def _merging(description: Description, scheme: Scheme, patterns: Sequence[str]) 
 
 def _wordpiece(description: Description, drops_marks: bool) -> TokenizersModel:
     lowercase = description.flag("normalizer.lowercase", True)
-    normalizers = [_replace(CONTROLS, "")]
+    normalizers = [replace_stage(CONTROLS, "")]
     if description.flag("normalizer.strip_accents", lowercase):
         # llama.cpp keeps only the first character of a decomposition, which for a Hangul syllable is its
         # first consonant. A control character, of which none is left by now, shields what came by itself.
         normalizers += [
             # The library panics on an empty match at the very start.
             {"type": "Prepend", "prepend": "\x01"},
-            _replace(f"(?={FOLLOWERS})", "\x01"),
+            replace_stage(f"(?={FOLLOWERS})", "\x01"),
             {"type": "NFD"},
-            _replace(rf"(?<!\x01){FOLLOWERS}|\x01", ""),
-            *([_replace(r"\p{M}", "")] if drops_marks else []),
+            replace_stage(rf"(?<!\x01){FOLLOWERS}|\x01", ""),
+            *([replace_stage(r"\p{M}", "")] if drops_marks else []),
         ]
     if lowercase:
         normalizers.append({"type": "Lowercase"})
     # The file marks a word's first piece with ▁, where the original marks the others with ##.
     # One that is typed there would pass for that mark, though it makes the word unknown.
-    normalizers.append(_replace(rf"(?<![^\s{WORDS_BY_THEMSELVES}]){SPACE}", "\ufffd"))
+    normalizers.append(replace_stage(rf"(?<![^\s{WORDS_BY_THEMSELVES}]){SPACE}", "\ufffd"))
     word_start = {"type": "Metaspace", "replacement": SPACE, "prepend_scheme": "always", "split": False}
     model = {
         "type": "WordPiece",
@@ -115,7 +114,7 @@ def _wordpiece(description: Description, drops_marks: bool) -> TokenizersModel:
         "continuing_subword_prefix": "",
         "max_input_chars_per_word": LONGEST_WORD_CHARS + len(SPACE),
     }
-    splits = [{"type": "WhitespaceSplit"}, split(f"[{WORDS_BY_THEMSELVES}]"), word_start]
+    splits = [{"type": "WhitespaceSplit"}, split_stage(f"[{WORDS_BY_THEMSELVES}]"), word_start]
     return _assembled(description, model, normalizers, splits)
 
 
@@ -170,11 +169,3 @@ def _assembled(
         "model": model,
     }
     return TokenizersModel(json.dumps(document).encode(), f"The tokenizer in {description.origin}")
-
-
-def split(pattern: str, behavior: str = "Isolated") -> Stage:
-    return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": behavior, "invert": False}
-
-
-def _replace(pattern: str, content: str) -> Stage:
-    return {"type": "Replace", "pattern": {"Regex": pattern}, "content": content}

@@ -1,12 +1,10 @@
 """What each of a GGUF's ids stands for."""
 
-import numpy as np
-
 from engine.families.gguf.description import Description, TokenType
 from engine.libraries import byte_level
+from engine.libraries.byte_fallback import BYTE_PIECE, byte_of
 from engine.libraries.sentencepiece import SPACE
-from engine.libraries.tokenizers_stages import BYTE_PIECE
-from engine.vocabulary import Kind, Scores, Vocabulary
+from engine.vocabulary import Kind, Vocabulary, merge_ranks
 
 
 def vocabulary_of(description: Description) -> Vocabulary:
@@ -23,7 +21,7 @@ def vocabulary_of(description: Description) -> Vocabulary:
     for token_id in special + added:
         spellings[token_id] = pieces[token_id].encode()
     for token_id in byte_ids:
-        spellings[token_id] = bytes([int(pieces[token_id][1:-1], 16)])
+        spellings[token_id] = byte_of(pieces[token_id])
     for token_id in unused:
         spellings[token_id] = b""
 
@@ -36,16 +34,8 @@ def vocabulary_of(description: Description) -> Vocabulary:
         special=special,
         added=added,
         byte_fallback=byte_ids,
-        scores=_merge_ranks(description) if description.has_merges else scores,
+        scores=merge_ranks(description.merges.values(), len(pieces)) if description.has_merges else scores,
         score_name="rank" if description.has_merges else "score",
     )
     vocabulary.kinds[unused] = Kind.UNUSED.code
     return vocabulary
-
-
-def _merge_ranks(description: Description) -> Scores:
-    """For each token, the rank of the first merge that makes it."""
-    token_ids, first_ranks = np.unique(np.fromiter(description.merges.values(), np.int32), return_index=True)
-    ranks = np.full(len(description.pieces), np.nan)
-    ranks[token_ids] = first_ranks
-    return ranks

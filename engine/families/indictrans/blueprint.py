@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
 
-import numpy as np
-
 from engine.alignment.rewrite import Rewrite
 from engine.alignment.tokens import Tokens
 from engine.families.indictrans.languages import Coverage
@@ -59,7 +57,7 @@ def _runs(source: bytes, side: Side, chosen: Choice) -> Iterator[Tokens]:
     choice, pasted = chosen.following(source)
     if pasted:
         for tag, byte_span in zip(pasted.direction, pasted.byte_spans, strict=True):
-            yield _typed(side.id_of(tag), *byte_span)
+            yield Tokens.single(side.id_of(tag), *byte_span)
     elif choice.is_source and choice.add_special:
         yield Tokens.inserted_at(0, list(map(side.id_of, choice.direction)))
 
@@ -68,15 +66,9 @@ def _runs(source: bytes, side: Side, chosen: Choice) -> Iterator[Tokens]:
         specials = frozenset(side.vocabulary.spellings[token_id] for token_id in side.vocabulary.special_ids)
         for match in any_of(specials).finditer(source, start):
             yield _sentence(source[start : match.start()], side, choice).shifted(start)
-            yield _typed(side.id_of(match[0].decode()), *match.span())
+            yield Tokens.single(side.id_of(match[0].decode()), *match.span())
             start = match.end()
     yield _sentence(source[start:], side, choice).shifted(start)
-
-
-def _typed(token_id: int, byte_start: int, byte_end: int) -> Tokens:
-    return Tokens.end_to_end(np.array([token_id], np.int32), np.array([byte_end - byte_start])).shifted(
-        byte_start
-    )
 
 
 def _sentence(source: bytes, side: Side, choice: Choice) -> Tokens:
@@ -85,11 +77,9 @@ def _sentence(source: bytes, side: Side, choice: Choice) -> Tokens:
 
 
 def _rewrite(source: bytes, choice: Choice) -> Rewrite:
-    return (
-        preprocess(source, choice.language, placeholders=choice.is_source)
-        if choice.preprocess
-        else Rewrite(source)
-    )
+    if not choice.preprocess:
+        return Rewrite(source)
+    return preprocess(source, choice.language, placeholders=choice.is_source)
 
 
 def _rewrite_of_whole(source: bytes, chosen: Choice) -> Rewrite:

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from engine.alignment.blocks import encode_text
-from engine.alignment.matching import Matcher
 from engine.alignment.tokens import Tokens
 from engine.arrays import Ids, boundaries_of
 from engine.encoding import Note
@@ -60,8 +59,6 @@ class Side:
                 f"dictionary holds only {share:.0%} of the model's pieces. Copy both from the same model."
             )
         self._ids_by_index = np.where(self._is_shared, found, np.int32(self.roles["UNK"]))
-        self._matcher = Matcher(lambda text: self.model.processor.normalize(text).replace(SPACE, " "))
-
         bom = f"{dictionary_name} begins with a byte order mark, which the model's own class refuses."
         self.notes = (Note(bom),) if files.read(dictionary_name).startswith(BOM_UTF8) else ()
 
@@ -99,5 +96,4 @@ class Side:
         for place in np.flatnonzero(indices == self.model.unknown_id).tolist():
             stretch = spelled[boundaries[place] : boundaries[place + 1]]
             ids[place] = self.id_of(stretch.decode(errors="replace").replace(" ", SPACE))
-        tokens = self._matcher.align(text, ids, lengths, spelled)
-        return Tokens.unaligned(ids) if tokens is None else tokens
+        return self.model.align(text, ids, lengths, spelled)
