@@ -14,7 +14,7 @@ COMMON = "Common"
 
 @cache
 def script_names() -> tuple[str, ...]:
-    return (COMMON, *(name.replace("_", " ") for name in resources.table("scripts")["names"]))
+    return (COMMON, *(name.replace("_", " ").title() for name in resources.table("scripts")["names"]))
 
 
 def script_codes(text: str) -> NDArray[np.int32]:
@@ -23,6 +23,12 @@ def script_codes(text: str) -> NDArray[np.int32]:
     for run in _runs().finditer(text):
         codes[run.start() : run.end()] = run.lastindex or 0
     return codes
+
+
+def scripts_in(text: str) -> list[str]:
+    """In the order of their first letters. `COMMON` is named only if there is no other."""
+    names = [script_names()[code] for code in dict.fromkeys(script_codes(text).tolist())]
+    return [name for name in names if name != COMMON] or names
 
 
 @cache

@@ -16,6 +16,7 @@ from engine.alignment.records import encode_records
 from engine.alignment.reuse import is_edit_of
 from engine.alignment.tokens import Tokens
 from engine.arrays import Ids, Offsets
+from engine.doubles import doubled_ends
 from engine.encoding import Encoding, Note
 from engine.errors import InspectorError, library_errors
 from engine.files import Files
@@ -149,7 +150,8 @@ class Tokenizer:
     def review(self, encoding: Encoding) -> tuple[Note, ...]:
         """What the user should know about this tokenizer on that text."""
         own = self.pipeline.review(encoding) if self.pipeline.review else ()
-        return (*encoding.notes, *own, *self._unparsed_special(encoding), *self.pipeline.notes)
+        doubled = doubled_ends(encoding, self.roles)
+        return (*doubled, *encoding.notes, *own, *self._unparsed_special(encoding), *self.pipeline.notes)
 
     def _beginning_of(self, source: bytes) -> Encoding:
         beginning = utf8.as_utf8(source[: utf8.character_start(source, PREVIEW_BYTES)])

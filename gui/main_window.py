@@ -30,6 +30,8 @@ from gui.widgets.tabs import Tabs
 
 TITLE = "Tokenizer Inspector"
 FIRST_SIZE = QSize(1400, 860)
+FIRST_RECIPE = Recipe(DEFAULT, options={"parse_special": True})
+"""The sample spells two special tokens, and the first screen is to show them as such."""
 
 
 class MainWindow(QMainWindow):
@@ -56,7 +58,7 @@ class MainWindow(QMainWindow):
     def start(self, paths: Sequence[Path] = (), source: str = "") -> None:
         """Show the sample in `source`, or else in the last tokenizer, until `paths` replace either."""
         recipes = [Recipe(source)] if source else recent_recipes(self.settings)
-        self.opener.open_tokenizer(recipes[0] if recipes else Recipe(DEFAULT))
+        self.opener.open_tokenizer(recipes[0] if recipes else FIRST_RECIPE)
         self.state.set_text(Text((resources.FOLDER / "sample.txt").read_bytes()))
         if paths:
             self.open_paths(paths)
@@ -92,7 +94,6 @@ class MainWindow(QMainWindow):
         self.toolbar.picker.pressed.connect(self._pick_tokenizer)
         self.toolbar.reading_chosen.connect(self.opener.change_reading)
         self.status_bar.charset.clicked.connect(lambda: self.opener.change_charset())
-        self.notes.tokens_selected.connect(lambda: self.tabs.setCurrentIndex(0))
         self.tabs.front_changed.connect(self._follow_front_tab)
         self.tabs.actions_changed.connect(self._follow_front_tab)
         self.state.tokenizer_changed.connect(self._remember_tokenizer)
@@ -148,6 +149,7 @@ class MainWindow(QMainWindow):
         self._menus.show(actions)
         self.toolbar.show_actions(actions)
         self.status_bar.show_tab_status(self.tabs.front.status)
+        self.notes.set_wanted(self.tabs.currentIndex() == 0)
 
     def _remember_tokenizer(self) -> None:
         if self.state.tokenizer:

@@ -24,6 +24,8 @@ class Recipe:
     options: Mapping[str, object] = field(default_factory=dict)
     consent: str = ""
     """The digest of the code that the user agreed to run."""
+    name: str = field(default="", compare=False)
+    """What the tokenizer is called, where that is known before it is opened."""
 
     @classmethod
     def of(cls, tokenizer: Tokenizer) -> "Recipe":
@@ -32,7 +34,14 @@ class Recipe:
         }
         reading = tokenizer.reading if len(tokenizer.readings) > 1 else ""
         consent = tokenizer.files.consent
-        return cls(tokenizer.source, reading, changed, consent if isinstance(consent, str) else "")
+        return cls(
+            tokenizer.source, reading, changed, consent if isinstance(consent, str) else "", tokenizer.name
+        )
+
+    @property
+    def title(self) -> str:
+        path = Path(self.source)
+        return self.name or (path.name if path.is_absolute() else self.source)
 
     def load(self, *, refresh: bool = False) -> Tokenizer:
         """For a worker. Options that the tokenizer no longer takes are left at their defaults."""
@@ -88,7 +97,7 @@ def recipes_from(stored: object) -> list[Recipe]:
         recipes = [Recipe(**fields) for fields in json.loads(str(stored))]
     except (ValueError, TypeError, RecursionError):
         return []
-    types = [str, str, dict, str]
+    types = [str, str, dict, str, str]
     return [recipe for recipe in recipes if list(map(type, vars(recipe).values())) == types]
 
 

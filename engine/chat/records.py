@@ -12,6 +12,7 @@ from threading import Lock
 from typing import Any
 
 from engine import jobs
+from engine.chat import pictures
 from engine.chat.conversation import Conversation
 from engine.chat.parsing import MAX_MESSAGES, is_message, is_record, json_errors, parse_json, parse_record
 from engine.errors import InspectorError, read_errors
@@ -81,7 +82,7 @@ def records_in(text: Text, name: str) -> Records:
 
 
 def is_for_chat(path: Path) -> bool:
-    return path.suffix.lower() in chat_templates.SUFFIXES or holds_chats(path)
+    return path.suffix.lower() in (*chat_templates.SUFFIXES, *pictures.SUFFIXES) or holds_chats(path)
 
 
 def holds_chats(path: Path) -> bool:

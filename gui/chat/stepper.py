@@ -9,6 +9,7 @@ from engine import InspectorError
 from engine.chat import Conversation, Records, open_records
 from gui.chat.draft import Draft
 from gui.widgets import plain
+from gui.widgets.file_dialogs import ask_for_charset
 
 READ_LANE, COUNT_LANE = "chat record", "chat count"
 UNCOUNTED = 2**31 - 1
@@ -22,6 +23,9 @@ class Stepper(QWidget):
         self._draft, self._state = draft, draft.state
         self._records: Records | None = None
         self._record: Conversation | None = None
+        self._path: Path | None = None
+        self._charset: str | None = None
+        """None while it is told from the file's content."""
         self.name, self.total = plain.ElidedLabel(), plain.label()
         self.number = plain.named(QSpinBox(minimum=1), "Record")
         self.number.setKeyboardTracking(False)
@@ -31,27 +35,35 @@ class Stepper(QWidget):
             plain.flat_button("‹", "Previous record"),
             plain.flat_button("›", "Next record"),
         )
+        self.charset = plain.flat_button("", "Read the file in another encoding")
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(4)
-        for widget in self.name, self.previous, self.number, self.total, self.next:
+        for widget in self.name, self.previous, self.number, self.total, self.next, self.charset:
             row.addWidget(widget)
+        self.charset.clicked.connect(self._ask_for_charset)
         self.previous.clicked.connect(self.number.stepDown)
         self.next.clicked.connect(self.number.stepUp)
         self.number.valueChanged.connect(self._read)
         draft.changed.connect(self._forgive)
         self.hide()
 
-    def open(self, path: Path) -> None:
-        self._state.workers.run(
-            READ_LANE, partial(open_records, path), self._adopt, label=f"Reading {path.name}"
-        )
+    def open(self, path: Path, charset: str | None = None) -> None:
+        read, adopt = partial(open_records, path, charset), partial(self._adopt, path, charset)
+        self._state.workers.run(READ_LANE, read, adopt, label=f"Reading {path.name}")
 
-    def _adopt(self, records: Records) -> None:
-        self._records = records
+    def _ask_for_charset(self) -> None:
+        if self._path:
+            ask_for_charset(self, self._charset or "utf-8", partial(self.open, self._path))
+
+    def _adopt(self, path: Path, charset: str | None, records: Records) -> None:
+        """The same file in another encoding stays at its record."""
+        number = self.number.value() if charset and path == self._path else 1
+        self._records, self._path, self._charset = records, path, charset
+        self.charset.setText(plain.caption(charset.upper()) if charset else "Encoding…")
         self.name.setText(records.name)
         self.number.blockSignals(True)
-        self.number.setValue(1)
+        self.number.setValue(number)
         self.number.blockSignals(False)
         self._show_count(None)
         self.show()

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
-from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -131,7 +130,7 @@ class Session(QObject):
             partial(self._adopt, slot),
             failed=partial(self._refuse, slot),
             cancelled=partial(self._refuse, slot, Cancelled()),
-            label=f"Loading {Path(slot.recipe.source).name}",
+            label=f"Loading {slot.recipe.title}",
         )
 
     def _adopt(self, slot: Slot, tokenizer: Tokenizer) -> None:

@@ -1,5 +1,7 @@
 """The detail panel's list of code points."""
 
+from itertools import groupby
+
 from PySide6.QtWidgets import QVBoxLayout
 
 from engine.display.facts import character_facts, whole_characters
@@ -8,7 +10,7 @@ from gui.inspect.facts import FactGrid
 from gui.parts import DetailSection
 from gui.state import State
 
-MOST_CHARACTERS = 16
+MOST_CHARACTERS, MOST_ROWS = 256, 16
 
 
 class CharacterSection(DetailSection):
@@ -28,5 +30,11 @@ class CharacterSection(DetailSection):
             characters = whole_characters(encoding.source, stretch, MOST_CHARACTERS + 1)
         else:
             characters = encoding.token(state.selection.start).bytes.decode(errors="ignore")
-        facts = [character_facts(character) for character in characters[:MOST_CHARACTERS]]
-        self.grid.show_facts([*facts, ("", "", "…")] if len(characters) > MOST_CHARACTERS else facts)
+        facts = [_run_facts(character, len(list(run))) for character, run in groupby(characters)]
+        is_cut = len(facts) > MOST_ROWS or len(characters) > MOST_CHARACTERS
+        self.grid.show_facts([*facts[:MOST_ROWS], ("", "", "…")] if is_cut else facts)
+
+
+def _run_facts(character: str, count: int) -> tuple[str, str, str]:
+    shown, code_point, name = character_facts(character)
+    return shown, code_point, name if count == 1 else f"{name} × {count}"

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, QSettings, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 
-from engine import Encoding, Tokenizer
+from engine import Encoding, Kind, Tokenizer
 from engine.display import Look, cells, look_of, visible, visible_bytes, visible_piece
 from engine.display.facts import MEANINGS, SHOWN_BYTES, hexadecimal, kind, span, whole_characters
 from engine.display.finding import bytes_under, occurrences
@@ -109,8 +109,9 @@ class Details(QScrollArea):
                 label or look.value, look, "" if look is Look.TEXT else MEANINGS[look], facts, tokens.start
             )
         else:
-            hint = FOLD_HINT if _is_fold(encoding, tokens) else ""
-            self._show(label, Look.TEXT, hint, list(_run_facts(encoding, tokens)), tokens.start)
+            folds = _is_fold(encoding, tokens)
+            look, hint = (look_of(encoding, tokens.start), FOLD_HINT) if folds else (Look.TEXT, "")
+            self._show(label, look, hint, list(_run_facts(encoding, tokens, folds=folds)), tokens.start)
         if len(tokens) <= LISTED_IDS and not encoding.provisional:
             ids = tuple(encoding.ids[tokens.start : tokens.stop].tolist())
             self._state.workers.run("occurrences", partial(occurrences, encoding, ids), self._show_count)
@@ -175,6 +176,9 @@ def _is_fold(encoding: Encoding, tokens: range) -> bool:
 
 
 def _token_facts(state: State, encoding: Encoding, index: int) -> Iterator[Fact]:
+    # Its regular expressions stay out of the launch.
+    from engine.scripts import scripts_in
+
     token, stretch = encoding.token(index), bytes_under(encoding, range(index, index + 1))
     roles = state.tokenizer.roles if state.tokenizer else {}
     yield "Id", str(token.id)
@@ -185,6 +189,8 @@ def _token_facts(state: State, encoding: Encoding, index: int) -> Iterator[Fact]
     if token.bytes != encoding.covered(index):
         yield "Stands for", visible_bytes(token.bytes, longest=SHOWN_BYTES)
     yield "Bytes", hexadecimal(token.bytes)
+    if token.kind in (Kind.TEXT, Kind.ADDED) and (scripts := scripts_in(token.bytes.decode(errors="ignore"))):
+        yield "Script", ", ".join(scripts)
     if token.score is not None:
         yield encoding.vocabulary.score_name.capitalize(), f"{token.score:.7g}"
     yield "Place", f"token {index:,}" + (f", bytes {span(stretch)}" if encoding.aligned else "")
@@ -192,14 +198,17 @@ def _token_facts(state: State, encoding: Encoding, index: int) -> Iterator[Fact]
     yield COUNT_TITLE, "…"
 
 
-def _run_facts(encoding: Encoding, tokens: range) -> Iterator[Fact]:
-    listed, more = tokens[:LISTED_IDS], " …" if len(tokens) > LISTED_IDS else ""
+def _run_facts(encoding: Encoding, tokens: range, *, folds: bool) -> Iterator[Fact]:
+    is_short = len(tokens) <= LISTED_IDS
+    listed, more = (
+        (tokens[:1], f" × {len(tokens):,}") if folds else (tokens[:LISTED_IDS], "" if is_short else " …")
+    )
     yield "Selected", f"{counted(len(tokens), 'token')}, {tokens.start:,} to {tokens[-1]:,}"
     if stretch := bytes_under(encoding, tokens):
         yield "Span", f"{counted(len(stretch), 'byte')}, {span(stretch)}"
     yield "Ids", " ".join(str(encoding.ids[index]) for index in listed) + more
     yield "Pieces", " ".join(visible_piece(encoding.token(index).piece) for index in listed) + more
-    if not more:
+    if is_short:
         yield COUNT_TITLE, "…"
 
 
@@ -212,4 +221,8 @@ def _tokenizer_facts(tokenizer: Tokenizer) -> Iterator[Fact]:
     if blueprint.max_length:
         yield "Longest input", counted(blueprint.max_length, "token")
     for role, token_id in tokenizer.roles.items():
-        yield role, f"{visible_piece(vocabulary.get(token_id).piece)}  ({token_id})"
+        remark = ", corrected" if role in tokenizer.pipeline.corrected_roles else ""
+        yield (
+            role[:1].upper() + role[1:],
+            f"{visible_piece(vocabulary.get(token_id).piece)}  ({token_id}{remark})",
+        )

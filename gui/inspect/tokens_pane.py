@@ -15,7 +15,9 @@ from gui.widgets.tokens import Mode, TokenView
 
 Keys = QKeySequence.StandardKey
 ZOOMS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0)
-NO_ENCODING = "The input was not tokenized. Change it, or try again with Tokenizer > Reload."
+NOTHING_YET = "The tokens of the input appear here."
+REFUSED = "The tokens appear here once that problem is solved."
+CANCELLED = "The input was not tokenized. Change it, or try again with Tokenizer > Reload."
 MODES = tuple(Mode)
 
 
@@ -100,11 +102,10 @@ class TokensPane(QWidget):
             self.zoomed.emit(zoom)
 
     def _show_encoding(self) -> None:
-        encoding = self._state.encoding
-        self.view.set_placeholder(NO_ENCODING if encoding is None else "The tokens of the input appear here.")
+        encoding, error = self._state.encoding, self._state.input_error
+        self.view.set_placeholder(REFUSED if error else CANCELLED if encoding is None else NOTHING_YET)
         self.view.set_encoding(encoding)
         # Down here, an error that comes and goes with typing does not move the editor.
-        error = self._state.input_error
         self.banner.show_messages([Message(str(error), Severity.ERROR)] if error else [])
 
     def _show_selection(self, origin: object) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import Enum, auto
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 
 from engine import InspectorError, Note
 from gui.shell.opener import Opener
@@ -84,13 +84,12 @@ class Alerts(QObject):
 class Notes(QObject):
     """The engine's notes on the encoding, which come and go as the user types."""
 
-    tokens_selected = Signal()
-
     def __init__(self, parent: QObject, state: State) -> None:
         super().__init__(parent)
         self.banner = Banner("Notes")
         self._state = state
         self._aside: Message | None = None
+        self._is_wanted = True
         self._dismissed: set[tuple[str, str]] = set()
         self.banner.dismissed.connect(lambda message: self._dismissed.add(self._key(message.text)))
         state.notes_changed.connect(self._show)
@@ -100,11 +99,18 @@ class Notes(QObject):
         self._aside = message
         self._show()
 
+    def set_wanted(self, wanted: bool) -> None:
+        """Away from the tokens that they are about, notes would seem to be about something else."""
+        self._is_wanted = wanted
+        self._show()
+
     def _key(self, text: str) -> tuple[str, str]:
         return self._state.tokenizer.source if self._state.tokenizer else "", text
 
     def _show(self) -> None:
-        messages = filter(None, (*map(self._message, self._state.notes), self._aside))
+        messages = filter(
+            None, (*map(self._message, self._state.notes), self._aside) if self._is_wanted else ()
+        )
         self.banner.show_messages([each for each in messages if self._key(each.text) not in self._dismissed])
 
     def _message(self, note: Note) -> Message:
@@ -117,5 +123,4 @@ class Notes(QObject):
 
     def _select(self, tokens: range) -> None:
         # Notes arrive a moment after their encoding, so these may be of the one before.
-        self.tokens_selected.emit()
         self._state.select(range(len(self._state.encoding or ()))[tokens.start : tokens.stop])

@@ -77,7 +77,7 @@ class Opener(QObject):
     def _load(self, recipe: Recipe, *, refresh: bool = False) -> None:
         self._state.open_tokenizer(
             partial(recipe.load, refresh=refresh),
-            f"Loading {Path(recipe.source).name}",
+            f"Loading {recipe.title}",
             failed=partial(self._refuse_tokenizer, recipe),
             cancelled=partial(self._keep_a_tokenizer, recipe),
         )

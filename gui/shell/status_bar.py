@@ -21,6 +21,7 @@ class StatusBar(QStatusBar):
         self.library = plain.ElidedLabel()
         self.progress = Progress(state)
         self.charset = plain.flat_button("", "Encoding of the text")
+        self.charset.setToolTip("Click to read the file in another encoding.")
         self._tab_status: QWidget | None = None
         self.setContentsMargins(8, 0, 8, 0)
         self.addWidget(self.library, 1)
@@ -46,9 +47,8 @@ class StatusBar(QStatusBar):
     def _show_charset(self) -> None:
         text = self._state.text
         self.charset.setText(plain.caption(text.charset.upper()))
-        self.charset.setEnabled(text.path is not None)
-        hint = "Click to read the file in another encoding." if text.path else "Typed text is always UTF-8."
-        self.charset.setToolTip(hint)
+        # Only a file has an encoding.
+        self.charset.setVisible(text.path is not None)
 
 
 class Progress(QWidget):

@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPalette
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QApplication,
     QDialogButtonBox,
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from engine.loading.builtins import BUILT_INS
 from engine.loading.catalogue import Listing, built_ins, catalogue, hub_source
 from gui.settings import Recipe, open_settings, recent_recipes
+from gui.theme import theme_of
 from gui.widgets import plain
 from gui.widgets.dialog import Dialog
 from gui.widgets.file_dialogs import ask_for_files, ask_for_folder
@@ -60,9 +61,8 @@ class Picker(Dialog):
     def accept(self) -> None:
         if listing := self.listing:
             source = hub_source(listing.source, self.revision.text(), self.subfolder.text())
-            self._pick(
-                self._recent.get(source, Recipe(source)) if listing.shelf == RECENT else Recipe(source)
-            )
+            fresh = Recipe(source, name="" if listing.shelf == TYPED else listing.name)
+            self._pick(self._recent.get(source, fresh) if listing.shelf == RECENT else fresh)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in LIST_KEYS:
@@ -105,7 +105,8 @@ class Picker(Dialog):
 
     def _show_listings(self, listings: list[Listing]) -> None:
         current = self.listing
-        self._listings = [*(Listing(source, Path(source).name, RECENT) for source in self._recent), *listings]
+        recent = (Listing(recipe.source, recipe.title, RECENT) for recipe in self._recent.values())
+        self._listings = [*recent, *listings]
         self._fill()
         for row, listing in self._rows:
             if listing == current and listing.shelf != TYPED:
@@ -117,6 +118,8 @@ class Picker(Dialog):
         for shelf, listings in groupby(self._matches(), lambda listing: listing.shelf):
             heading = QTreeWidgetItem(self.list, [shelf])
             heading.setFlags(Qt.ItemFlag.NoItemFlags)
+            # A disabled row would be too pale to read.
+            heading.setForeground(0, self.palette().text())
             font = heading.font(0)
             font.setBold(True)
             heading.setFont(0, font)
@@ -136,7 +139,7 @@ class Picker(Dialog):
     def _add_row(self, listing: Listing) -> QTreeWidgetItem:
         details = (listing.source if listing.source != listing.name else "", listing.remark)
         row = QTreeWidgetItem(self.list, [f"   {listing.name}", "  ·  ".join(filter(None, details))])
-        row.setForeground(1, self.palette().brush(QPalette.ColorRole.PlaceholderText))
+        row.setForeground(1, theme_of(self.palette()).faint)
         for column in 0, 1:
             row.setToolTip(column, plain.tooltip(listing.source))
         return row

@@ -3,7 +3,7 @@ import json
 import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QInputDialog
 
 from engine.chat import SAMPLE, parse_record
 from engine.encoding import Layer
@@ -262,3 +262,25 @@ def test_the_text_comes_back_and_the_chat_is_kept(window, panel, shown, qtbot):
     assert shown() == window.state.text.source.decode()
     window.tabs.front.panels.bring_forward("Chat")
     assert "So. What" in shown()
+
+
+def test_a_picture_dropped_on_the_text_goes_to_the_chat(window, panel, drop, shown, picture):
+    window.tabs.front.panels.bring_forward("Text")
+    drop(picture)
+    assert panel.isVisible() and "<|image_pad|>" in shown()
+    assert dict(window.tabs.front.details.grid.facts)["Pieces"] == "<|image_pad|> × 391"
+
+
+def test_a_file_is_read_again_in_another_encoding_at_the_same_record(
+    window, panel, drop, click, shown, tmp_path
+):
+    lines = (json.dumps({"messages": said(word)}, ensure_ascii=False) for word in ("Нет", "Да"))
+    (path := tmp_path / "log.jsonl").write_bytes("\n".join(lines).encode("cp866"))
+    drop(path)
+    click("›")
+    assert "Да" not in shown()
+    click("Encoding…")
+    dialog = window.findChild(QInputDialog)
+    dialog.setTextValue("cp866")
+    dialog.accept()
+    assert "Да" in shown() and panel.stepper.charset.text() == "CP866"

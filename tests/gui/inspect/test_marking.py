@@ -96,6 +96,7 @@ def test_the_details_of_a_token(window, tab, two, settle):
     assert (facts["Id"], facts["Piece"], facts["In this text"]) == (str(token.id), "▁two", "2 times")
     assert float(facts["Score"]) == token.score
     assert tab.details.unfold("Characters").grid.facts[0] == ("·", "U+0020", "SPACE")
+    assert facts["Script"] == "Latin"
     window.state.select(range(1))
     facts = dict(tab.details.grid.facts)
     assert (facts["Piece"], facts["Kind"], facts["Role"]) == ("<s>", "special, inserted", "BOS")

@@ -33,6 +33,32 @@ def test_the_next_launch_has_the_tokenizer_and_options_but_not_the_text(
     assert b"confidential" not in state.text.source + (tmp_path / "settings/window.ini").read_bytes()
 
 
+def test_the_first_screen_shows_special_tokens_and_no_message(make_window, settle):
+    window = start(make_window, settle)
+    assert window.state.encoding.token(1).piece == "[INST]"
+    assert window.notes.banner.isHidden() and window.alerts.banner.isHidden()
+
+
+def test_notes_stay_with_the_tokens_that_they_are_about(window):
+    assert "[INST]" in window.notes.banner.label.text()
+    window.tabs.bring_forward("Corpus")
+    assert window.notes.banner.isHidden()
+    window.tabs.bring_forward("Inspect")
+    assert window.notes.banner.isVisible()
+
+
+def test_a_doubled_bos_is_pointed_out_with_its_remedy(window, settle, qtbot):
+    state, banner = window.state, window.notes.banner
+    state.set_options({"parse_special": True})
+    state.set_text(Text(b"<s>[INST] Hello [/INST]"))
+    settle(state)
+    assert "<s> is doubled" in banner.label.text()
+    qtbot.mouseClick(banner.buttons["Do Not Add BOS/EOS"], Qt.MouseButton.LeftButton)
+    settle(state)
+    assert state.encoding.ids.tolist().count(state.tokenizer.roles["BOS"]) == 1
+    assert banner.isHidden()
+
+
 def test_a_restored_tokenizer_that_is_gone_gives_way_to_the_built_in(make_window, settle, tmp_path):
     window = make_window()
     remember(window.settings, Recipe(str(tmp_path / "gone")))
