@@ -1,7 +1,9 @@
 """Counts and steps through the places of a text, a run of ids or a look, in an encoding of any size."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,6 +13,8 @@ from engine.display.looks import LOOKS, Look, dividers, looks_of
 from engine.encoding import Encoding
 
 SCANNED_AT_ONCE = 1 << 18
+LONGEST_COMPARED_RUN = 32
+"""Comparing value by value takes a pass for each, in a text that repeats itself."""
 
 Target = bytes | tuple[int, ...] | Look
 """A text, a run of ids, or a look."""
@@ -97,12 +101,32 @@ def _places(encoding: Encoding, target: Target) -> Iterator[Integers]:
 def _runs(values: Integers, run: tuple[int, ...]) -> Iterator[Integers]:
     heads = values[: max(0, len(values) - len(run) + 1)]
     for some in jobs.slices(len(heads), SCANNED_AT_ONCE):
+        if len(run) > LONGEST_COMPARED_RUN:
+            yield some.start + _long_runs(values[some.start : some.stop + len(run) - 1], run)
+            continue
         places = some.start + np.flatnonzero(heads[some] == run[0])
         for shift, value in enumerate(run[1:], 1):
-            jobs.checkpoint()
             if not len(places := places[values[places + shift] == value]):
                 break
         yield places
+
+
+def _long_runs(values: Integers, run: tuple[int, ...]) -> Integers:
+    """Places that overlap lie one period of the run apart, so each chain of them is a single match."""
+    needle, width = np.array(run).astype(values.dtype).tobytes(), values.itemsize
+    chain, period = _chain_of(needle)
+    haystack, chains, offset = values.tobytes(), [np.empty(0, np.int64)], 0
+    while match := chain.search(haystack, offset):
+        offset = match.end() - len(needle) + 1
+        chains.append(np.arange(match.start(), offset, period))
+    offsets = np.concatenate(chains)
+    return offsets[offsets % width == 0] // width
+
+
+@lru_cache(maxsize=1)
+def _chain_of(needle: bytes) -> tuple[re.Pattern[bytes], int]:
+    period = next(shift for shift in range(1, len(needle) + 1) if needle.startswith(needle[shift:]))
+    return re.compile(b"%b(?:%b)*+" % (re.escape(needle), re.escape(needle[-period:]))), period
 
 
 def _gaps(encoding: Encoding) -> Iterator[Integers]:

@@ -77,6 +77,19 @@ def test_finding_steps_through_the_places_and_wraps(mistral, small_slices, step,
         byte_offset = place
 
 
+def test_a_long_run_is_found_in_a_longer_one(mistral):
+    assert occurrences(mistral.encode("a" * 1_000_000), b"a" * 30_000) == 1_000_000 - 30_000 + 1
+
+
+@given(st.lists(st.sampled_from(["1", "12", "112"]), max_size=12), st.integers(0, 90), st.integers(33, 50))
+def test_long_runs_that_overlap_are_all_counted(mistral, units, first, length):
+    encoding = mistral.encode("".join(unit * 20 for unit in units))
+    for values in encoding.source, tuple(encoding.ids.tolist()):
+        if run := values[first : first + length]:
+            expected = sum(values[place : place + len(run)] == run for place in range(len(values)))
+            assert occurrences(encoding, run) == expected
+
+
 def test_runs_of_ids_and_dropped_text_are_found(bert, small_slices):
     encoding = bert.encode("a b a b   a")
     assert occurrences(encoding, tuple(encoding.ids[1:3].tolist())) == 2
