@@ -9,10 +9,10 @@ from engine.check.report import Example, Finding, NotApplicable, Outcome, Status
 from engine.check.subject import Subject, encoding_with
 from engine.check.wording import listed_tokens, pieces_of
 from engine.compare import find_differences
+from engine.compare.hard_texts import hard_texts
 from engine.errors import ConsentNeeded, InspectorError
 from engine.tokenizer import Tokenizer
 from engine.wording import counted
-from resources import table
 
 ADVICE = (
     "Use one reading for both training and serving. To make the files agree, save the reading that the model "
@@ -28,10 +28,8 @@ def readings_agree(subject: Subject) -> Outcome:
             if len(subject.tokenizer.readings) > 1
             else "These files have only one reading."
         )
-    vocabulary, own = subject.vocabulary, subject.parsing
-    texts = [text.encode() for text in table("checks")["hard_texts"]]
-    if (eos := subject.roles.get("EOS")) is not None:
-        texts += [form % vocabulary.spellings[eos] for form in (b"One%btwo", b"One %b two")]
+    own = subject.parsing
+    texts = hard_texts(own)
     findings, rows = [], []
     for name, other in subject.other_readings.items():
         try:

@@ -33,8 +33,8 @@ WORDS_HINT = "A word is what stands between spaces, so this says little about Ch
 COSTS = (
     TOKENIZER,
     TOKENS,
-    Column("tokens_per_word", "Tokens/word", Style.RATIO, WORDS_HINT),
-    Column("bytes_per_token", "Bytes/token", Style.RATIO),
+    Column("tokens_per_word", "Tokens a word", Style.RATIO, WORDS_HINT),
+    Column("bytes_per_token", "Bytes a token", Style.RATIO),
     Column("unknown_share", "Unknown", Style.SHARE, "The share of unknown tokens"),
     Column(
         "byte_share", "Byte", Style.SHARE, "The share of tokens that are raw bytes or part of a character"

@@ -95,6 +95,7 @@ class Card(QWidget):
             excerpt.setFont(text_font(EXAMPLE_ZOOM))
             grid.addWidget(_caption("Example", details.palette()), 3, 1)
             grid.addLayout(row := QHBoxLayout(), 4, 1)
+            row.setSpacing(6)
             row.addWidget(excerpt, 1)
             self._add_buttons(row, example, details)
 

@@ -10,7 +10,7 @@ from gui.state import State
 from gui.widgets import plain
 from gui.widgets.editor import TrueTextEdit
 
-LINES = 2
+LINES = 3
 
 
 class Subject(QWidget):

@@ -29,6 +29,7 @@ from gui.state import State
 from gui.tab import Tab
 from gui.widgets import plain
 from gui.widgets.banner import Banner, Message, Severity
+from gui.widgets.edit_actions import edit_actions
 from gui.widgets.permissions import remedies
 from gui.widgets.picker import Picker
 
@@ -69,6 +70,7 @@ class CompareTab(Tab):
             )
 
         return [
+            *edit_actions(self.state, tokens.subject.editor, copy=tokens.view.copy),
             step("&Next Difference", 1, "F3; Ctrl+G"),
             step("&Previous Difference", -1, "Shift+F3; Ctrl+Shift+G"),
         ]
@@ -168,7 +170,7 @@ class CompareTab(Tab):
             return {}
         retry = partial(self._put, slot)
         return remedies(error, slot.recipe, retry, self, self.state.workers) or {
-            "Try again": partial(retry, slot.recipe)
+            "Try Again": partial(retry, slot.recipe)
         }
 
     def _add_reading(self, reading: str) -> None:

@@ -4,12 +4,23 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAccessible, QAccessibleEvent, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QPushButton,
+    QSizePolicy,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
 
+from engine import Tokenizer
 from engine.compare import Differences
 from engine.compare.causes import causes
+from engine.compare.hard_texts import first_that_differs
 from engine.compare.report import in_context
 from engine.compare.sides import verdict
+from engine.inputs import Text
 from engine.wording import counted
 from gui.compare.painting import difference_style
 from gui.compare.session import Session
@@ -20,7 +31,7 @@ from gui.theme import theme_of
 from gui.widgets import plain
 from gui.widgets.tokens import Mode
 
-LANE = "compare causes"
+LANE, HARD_LANE = "compare causes", "compare hard texts"
 MODES = (Mode.CELLS, Mode.PIECES)
 INVITATION = (
     "Add a second side to see where it parts from the first: another tokenizer, another reading of the same "
@@ -59,6 +70,8 @@ class TokensPage(QWidget):
         self.remark.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self.previous = plain.flat_button("‹ Previous", "Previous difference (Shift+F3)")
         self.next = plain.flat_button("Next ›", "Next difference (F3)")
+        self.try_hard = QPushButton("Tr&y Hard Texts")
+        self.try_hard.setToolTip("Look for a text on which the sides differ. Undo brings yours back.")
         self.mode = plain.named(QComboBox(), "How tokens are shown")
         self.mode.addItems([mode.value for mode in MODES])
         self._keys = Key("other boundaries", keeps_boundaries=False), Key("other id", keeps_boundaries=True)
@@ -70,6 +83,7 @@ class TokensPage(QWidget):
         self._lay_out()
         self.previous.clicked.connect(partial(self.step, -1))
         self.next.clicked.connect(partial(self.step, 1))
+        self.try_hard.clicked.connect(self._try_hard_texts)
         self.mode.currentIndexChanged.connect(lambda index: self.view.set_mode(MODES[index]))
         self.view.picked.connect(self._mark)
         self.view.stepped.connect(self.step)
@@ -83,6 +97,10 @@ class TokensPage(QWidget):
     def found(self) -> Differences | None:
         return self._session.result.found if self._session.result else None
 
+    @property
+    def _tokenizers(self) -> list[Tokenizer]:
+        return [slot.tokenizer for slot in self._session.slots if slot.tokenizer]
+
     def step(self, direction: int) -> None:
         if count := len(self.found or ()):
             current = self.view.current
@@ -93,7 +111,8 @@ class TokensPage(QWidget):
 
     def _lay_out(self) -> None:
         header = QHBoxLayout()
-        for widget in self.verdict, self.previous, self.next, self.remark, *self._keys, self.mode:
+        steps = self.previous, self.next
+        for widget in self.verdict, *steps, self.remark, self.try_hard, *self._keys, self.mode:
             header.addWidget(widget, widget is self.remark, Qt.AlignmentFlag.AlignVCenter)
         column = QVBoxLayout(lower := QWidget())
         column.setContentsMargins(0, 0, 0, 0)
@@ -112,6 +131,7 @@ class TokensPage(QWidget):
     def _show_result(self) -> None:
         result, found, was_blank = self._session.result, self.found, not self.verdict.text()
         self._state.workers.cancel(LANE)
+        self._state.workers.cancel(HARD_LANE)
         if result and (origin := (type(result.subject), self._state.text.path)) != self._origin:
             self._origin, was_blank = origin, True
             self.view.rewind()
@@ -120,6 +140,7 @@ class TokensPage(QWidget):
         self.remark.setText("" if found is None else _remark(found))
         for widget in self.previous, self.next, *self._keys, self.cause:
             widget.setVisible(bool(found))
+        self.try_hard.setVisible(found is not None and not found and len(self._tokenizers) > 1)
         self._describe([], [self.verdict.text()])
         self._show_placeholder()
         if found:
@@ -136,6 +157,19 @@ class TokensPage(QWidget):
             self.view.set_placeholder("There is no comparison: a side has failed, or the work was cancelled.")
         else:
             self.view.set_placeholder("No side has any tokens for an empty text.")
+
+    def _try_hard_texts(self) -> None:
+        """That one text comes out alike says little about a conversion."""
+        work = partial(first_that_differs, self._tokenizers)
+        self._state.workers.run(HARD_LANE, work, self._show_hard_text, label="Trying hard texts")
+
+    def _show_hard_text(self, source: bytes | None) -> None:
+        self.view.setFocus()
+        self.try_hard.hide()
+        if source is None:
+            self.remark.setText(f"{self.remark.text()} They agree on the hard texts too.")
+        else:
+            self._state.set_text(Text(source))
 
     def _go_to(self, number: int) -> None:
         self._mark(number)

@@ -6,7 +6,6 @@ from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import (
     QHelpEvent,
     QKeyEvent,
-    QKeySequence,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -138,6 +137,10 @@ class ComparisonView(AnchoredView):
         if stack := self._stack_at(event.position().toPoint()):
             self.opened.emit(stack.tokens(0))
 
+    def copy(self) -> None:
+        """The present difference in words, or else the verdict."""
+        QApplication.clipboard().setText(self.accessibleDescription())
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         match event.key():
             case Qt.Key.Key_Left | Qt.Key.Key_Right as key:
@@ -146,8 +149,6 @@ class ComparisonView(AnchoredView):
                 self._jump(self.verticalScrollBar().maximum() if key == Qt.Key.Key_End else 0)
             case Qt.Key.Key_Return | Qt.Key.Key_Enter if self._lineup and self.current is not None:
                 self.opened.emit(self._lineup.found[self.current].tokens[0])
-            case _ if event.matches(QKeySequence.StandardKey.Copy):
-                QApplication.clipboard().setText(self.accessibleDescription())
             case _:
                 super().keyPressEvent(event)
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import count, pairwise
-from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
@@ -35,11 +34,12 @@ class Roster(QWidget):
         self.tokenizers: list[Tokenizer] = []
         self._following: Tokenizer | None = None
         """The one that the toolbar's next tokenizer replaces."""
+        self._loading: list[Recipe] = []
         self._totals: Sequence[int] = ()
         self.chips: list[Chip] = []
-        self.add_button = QPushButton("Add T&okenizer…")
+        self.add_button = QPushButton("+ T&okenizer…")
         self.add_button.clicked.connect(self.pick)
-        self.keep_button = QPushButton("&Keep")
+        self.keep_button = QPushButton("&Keep This One")
         self.keep_button.clicked.connect(self._keep)
         self.keep_button.setToolTip("Keep the toolbar's tokenizer here as it is, to compare another with it.")
         self._flow = FlowLayout(strip := QWidget())
@@ -51,6 +51,12 @@ class Roster(QWidget):
         state.tokenizer_changed.connect(self._follow_toolbar)
         self._follow_toolbar()
 
+    @property
+    def added(self) -> list[Recipe]:
+        """What to add at the next launch, when the toolbar brings its own."""
+        own = self._state.tokenizer and Recipe.of(self._state.tokenizer)
+        return [recipe for recipe in (*map(Recipe.of, self.tokenizers), *self._loading) if recipe != own]
+
     def pick(self) -> None:
         picker = Picker(self, self._state.workers)
         picker.picked.connect(self.add)
@@ -58,12 +64,14 @@ class Roster(QWidget):
 
     def add(self, recipe: Recipe) -> None:
         workers = self._state.workers
+        self._loading.append(recipe)
         workers.run(
             next(lane for lane in map("corpus load {}".format, count()) if not workers.busy(lane)),
             lambda: recipe.load().prepared(),
-            self._adopt,
+            partial(self._adopt, recipe),
             failed=partial(self._refuse, recipe),
-            label=f"Loading {Path(recipe.source).name}",
+            cancelled=partial(self._loading.remove, recipe),
+            label=f"Loading {recipe.title}",
         )
 
     def show_totals(self, totals: Sequence[int]) -> None:
@@ -91,7 +99,8 @@ class Roster(QWidget):
         self._following = None
         self._rebuild()
 
-    def _adopt(self, tokenizer: Tokenizer) -> None:
+    def _adopt(self, recipe: Recipe, tokenizer: Tokenizer) -> None:
+        self._loading.remove(recipe)
         if len(self.tokenizers) < MAX_TOKENIZERS:
             self._set([*self.tokenizers, tokenizer])
         else:
@@ -101,6 +110,7 @@ class Roster(QWidget):
             self.reported.emit(Message(full, Severity.WARNING))
 
     def _refuse(self, recipe: Recipe, error: InspectorError) -> None:
+        self._loading.remove(recipe)
         buttons = remedies(error, recipe, self.add, self.window(), self._state.workers)
         self.reported.emit(Message(str(error), Severity.ERROR, buttons))
 

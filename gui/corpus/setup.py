@@ -31,7 +31,7 @@ class Setup(QWidget):
             self.charset.addItem(name, name)
         self.by_line = QCheckBox("&Lines are records")
         self.by_line.setToolTip("Count each line of a text file by itself. Otherwise a file is one record.")
-        add, self.clear_button = QPushButton("&Add"), QPushButton("Clea&r")
+        add, self.clear_button = QPushButton("+ F&iles"), QPushButton("Clea&r")
         add.setAccessibleName("Add files or a folder")
         add.setMenu(menu := QMenu(add))
         menu.addAction("&Files…", self.ask_for_files)

@@ -5,6 +5,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+from PySide6.QtCore import QSettings
 from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout
 
@@ -23,7 +24,7 @@ from gui.corpus.roster import Roster
 from gui.corpus.setup import Setup
 from gui.corpus.table import ReportView
 from gui.offers import Offer
-from gui.settings import Recipe
+from gui.settings import Recipe, recipes_from, recipes_text
 from gui.state import State
 from gui.tab import Tab
 from gui.widgets.banner import Banner, Message, Severity
@@ -94,6 +95,13 @@ class CorpusTab(Tab):
     def offer(self) -> Offer | None:
         return self.results.offer() if self._stack.currentWidget() is self.results else None
 
+    def save_layout(self, settings: QSettings) -> None:
+        settings.setValue("tokenizers", recipes_text(self.roster.added))
+
+    def restore_layout(self, settings: QSettings) -> None:
+        for recipe in recipes_from(settings.value("tokenizers")):
+            self.roster.add(recipe)
+
     def count(self) -> None:
         workers = self.state.workers
         workers.cancel(COUNT)
@@ -144,7 +152,7 @@ class CorpusTab(Tab):
         if report.problems.count and not report.is_empty:
             show = partial(self.results.setCurrentWidget, self.results.lists["problems"])
             text = f"Something was left out, and the rest is counted. {report.problems.listed[0]}"
-            messages.insert(0, Message(text, Severity.WARNING, {"List the problems": show}))
+            messages.insert(0, Message(text, Severity.WARNING, {"List the Problems": show}))
         self.banner.show_messages(messages)
 
     def _focus_filter(self) -> None:

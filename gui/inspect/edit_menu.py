@@ -1,69 +1,24 @@
-"""The Edit menu. The usual commands go to the field that has the focus, or else to the tokens."""
+"""What the Edit menu does with the tokens."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QByteArray
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QApplication
 
 from engine import InspectorError
-from engine.inputs import Text
 from gui.actions import Action, Menu
 from gui.state import State
 from gui.widgets.clipboard import packed, text_data
+from gui.widgets.edit_actions import edit_actions
 from gui.widgets.editor import TrueTextEdit
 
-Keys = QKeySequence.StandardKey
-Field = QLineEdit | QPlainTextEdit
 
-
-def edit_actions(state: State, editor: TrueTextEdit) -> list[Action]:
-    def to_field(command: Callable[[Field], object], otherwise: Callable[[], object] | None = None) -> None:
-        if isinstance(focus := QApplication.focusWidget(), Field):
-            command(focus)
-        elif otherwise:
-            otherwise()
-        elif editor.isVisible():
-            command(editor)
-
+def token_edit_actions(state: State, editor: TrueTextEdit) -> list[Action]:
     def select_all() -> None:
         if (encoding := state.encoding) is not None:
             state.select(range(len(encoding)), source_bytes=range(len(encoding.source)))
 
-    def paste_escaped() -> None:
-        from engine.display.string_literals import unescape
-
-        printed = QApplication.clipboard().text()
-        state.workers.run("paste", partial(unescape, printed), insert, label="Reading the clipboard")
-
-    def insert(data: bytes) -> None:
-        if editor.isVisible() and not editor.isReadOnly():
-            editor.insert_source(data)
-        else:
-            state.set_text(Text(data))
-
-    return [
-        Action(Menu.EDIT, 0, "&Undo", partial(to_field, lambda field: field.undo()), Keys.Undo),
-        Action(Menu.EDIT, 0, "&Redo", partial(to_field, lambda field: field.redo()), Keys.Redo),
-        Action(Menu.EDIT, 10, "Cu&t", partial(to_field, lambda field: field.cut()), Keys.Cut),
-        Action(
-            Menu.EDIT,
-            10,
-            "&Copy",
-            partial(to_field, lambda field: field.copy(), partial(_copy, state, "TEXT")),
-            Keys.Copy,
-        ),
-        Action(Menu.EDIT, 10, "&Paste", partial(to_field, lambda field: field.paste()), Keys.Paste),
-        Action(Menu.EDIT, 10, "Paste an &Escaped String", paste_escaped, "Ctrl+Shift+V"),
-        Action(
-            Menu.EDIT,
-            10,
-            "Select &All",
-            partial(to_field, lambda field: field.selectAll(), select_all),
-            Keys.SelectAll,
-        ),
-    ]
+    return edit_actions(state, editor, copy=partial(_copy, state, "TEXT"), select_all=select_all)
 
 
 def copy_actions(state: State) -> list[Action]:

@@ -14,7 +14,7 @@ from engine.inputs import Text
 from gui import registry
 from gui.actions import Action, Menu
 from gui.inspect.details import Details
-from gui.inspect.edit_menu import copy_actions, edit_actions
+from gui.inspect.edit_menu import copy_actions, token_edit_actions
 from gui.inspect.round_trip import RoundTrip
 from gui.inspect.table import TokenTable
 from gui.inspect.text_panel import TextPanel
@@ -63,7 +63,7 @@ class InspectTab(Tab):
         state = self.state
         return [
             Action(Menu.FILE, 0, "&New Text", self._start_text, "Ctrl+N"),
-            *edit_actions(state, self.editor),
+            *token_edit_actions(state, self.editor),
             *self._token_actions(),
             *self.pane.declared_actions(),
             Action(Menu.VIEW, 30, "Where the &Round Trip Differs", self.round_trip.show_where),

@@ -54,7 +54,7 @@ class Alerts(QObject):
         if not text.caveat:
             self._withdraw(Topic.CAVEAT)
         elif self._opener.is_replacing_text:
-            buttons = {"Change the encoding…": self._opener.change_charset}
+            buttons = {"Change the Encoding…": self._opener.change_charset}
             self._post(Topic.CAVEAT, Message(text.caveat, Severity.WARNING, buttons))
 
     def _after_input(self) -> None:

@@ -99,7 +99,7 @@ class Opener(QObject):
             self.is_replacing_text = False
 
     def _refuse_text(self, path: Path, error: InspectorError) -> None:
-        buttons = {"Choose an encoding…": partial(self.change_charset, path)} if isfile(path) else {}  # noqa: PTH113
+        buttons = {"Choose an Encoding…": partial(self.change_charset, path)} if isfile(path) else {}  # noqa: PTH113
         self.reported.emit(Message(str(error), Severity.ERROR, buttons))
 
     def _refuse_tokenizer(self, recipe: Recipe, error: InspectorError) -> None:
@@ -108,7 +108,7 @@ class Opener(QObject):
         self._keep_a_tokenizer(recipe)
         buttons = remedies(error, recipe, self.open_tokenizer, self._window, self._state.workers)
         if not buttons and isfile(path := Path(recipe.source)):  # noqa: PTH113
-            buttons = {"Open as text": partial(self.open_text, path)}
+            buttons = {"Open as Text": partial(self.open_text, path)}
         self.reported.emit(Message(str(error), Severity.ERROR, buttons))
 
     def _keep_a_tokenizer(self, abandoned: Recipe) -> None:

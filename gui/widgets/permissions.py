@@ -46,12 +46,12 @@ def remedies(
 
     if isinstance(error, LoginNeeded):
         return {
-            "Open the model's page": partial(QDesktopServices.openUrl, QUrl(error.url)),
-            "Log in…": lambda: ask(LoginDialog(parent, workers), recipe),
+            "Open the Model's Page": partial(QDesktopServices.openUrl, QUrl(error.url)),
+            "Log In…": lambda: ask(LoginDialog(parent, workers), recipe),
         }
     if isinstance(error, ConsentNeeded):
         agreed = replace(recipe, consent=error.digest)
-        return {"Review the code…": lambda: ask(ConsentDialog(parent, workers, error.scripts), agreed)}
+        return {"Review the Code…": lambda: ask(ConsentDialog(parent, workers, error.scripts), agreed)}
     return {}
 
 

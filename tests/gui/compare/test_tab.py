@@ -199,7 +199,7 @@ def test_a_side_that_fails_says_why_and_the_others_go_on(show, mistral, qtbot, s
 def test_custom_code_waits_for_consent(show, tmp_path):
     (tmp_path / "tokenizer_config.json").write_text('{"auto_map": {"AutoTokenizer": ["own.Own", null]}}')
     (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
-    assert list(show(b"Hello", Recipe(str(tmp_path))).banner.buttons) == ["Review the code…"]
+    assert list(show(b"Hello", Recipe(str(tmp_path))).banner.buttons) == ["Review the Code…"]
     assert not (tmp_path / "ran").exists()
 
 
@@ -279,3 +279,29 @@ def test_inspect_says_when_readings_disagree_and_a_click_compares_them(window, q
     found = window.tabs.front.tokens.found
     assert [each.ids.tolist() for each in found.encodings] == [[1, 15043], *[[1, 29871, 15043]] * 2]
     assert not banner.isVisible()
+
+
+def test_a_hard_text_shows_where_a_gguf_parts_from_its_original(window, show, qtbot, choose, settle):
+    window.state.open_tokenizer(lambda: shared_tokenizer("llama2"), "Loading")
+    page = show(b"Hello", shared_tokenizer("gguf/ggml-vocab-llama-spm.gguf")).tokens
+    assert page.found.identical
+    qtbot.mouseClick(page.try_hard, LEFT)
+    settle(window.state)
+    assert [each.ids.tolist() for each in page.found.encodings] == [[1, 15043], [1, 29871, 15043]]
+    choose("Undo")
+    assert window.state.text.source == b"Hello"
+
+
+def test_sides_that_agree_on_the_hard_texts_keep_the_text(window, show, mistral, qtbot, settle):
+    page = show(b"Hello", mistral).tokens
+    qtbot.mouseClick(page.try_hard, LEFT)
+    settle(window.state)
+    assert "agree on the hard texts" in page.remark.text() and window.state.text.source == b"Hello"
+
+
+def test_the_edit_menu_pastes_an_escaped_string_here(window, show, choose, settle):
+    show(b"")
+    QApplication.clipboard().setText(r'"a\tb"')
+    choose("Paste an Escaped String")
+    settle(window.state)
+    assert window.state.text.source == b"a\tb"

@@ -13,6 +13,7 @@ from engine import jobs
 from engine.chat import Chat, close_hosts
 from gui.corpus import tab as tab_module
 from gui.export.export_dialog import ExportDialog
+from gui.settings import Recipe
 from gui.widgets.picker import Picker
 from tests.material import shared
 from tests.specimens import specimen
@@ -151,7 +152,7 @@ def test_problems_are_announced_and_listed(tab, drop, records, qtbot):
     records.write_text(records.read_text() + "<b>oops\n")
     drop(records)
     assert "records.jsonl, line 3" in tab.banner.label.text()
-    qtbot.mouseClick(tab.banner.buttons["List the problems"], LEFT)
+    qtbot.mouseClick(tab.banner.buttons["List the Problems"], LEFT)
     assert column(tab.results.page.view, "line") == [3]
 
 
@@ -213,3 +214,12 @@ def test_every_page_is_a_sound_model_with_named_controls(tab, drop, records, qtm
     assert all(control.accessibleName() for control in controls)
     buttons = (button for button in tab.findChildren(QAbstractButton) if button.isVisible())
     assert all(button.accessibleName() or button.text() for button in buttons)
+
+
+def test_added_tokenizers_come_back_at_the_next_launch(window, tab, make_window, settle):
+    tab.roster.add(Recipe("mistral-v3", options={"add_special": False}))
+    settle(window.state)
+    window.close()
+    again = make_window().tabs.bring_forward("Corpus")
+    settle(again.state)
+    assert [tokenizer.settings["add_special"] for tokenizer in again.roster.tokenizers] == [False]

@@ -110,7 +110,7 @@ def test_a_gated_model_opens_once_the_hub_accepts_a_token(window, hub, enter, mo
     enter("a/b")
     settle(window.state)
     assert f"{hub.url}/a/b" in window.alerts.banner.label.text()
-    qtbot.mouseClick(window.alerts.banner.buttons["Log in…"], LEFT)
+    qtbot.mouseClick(window.alerts.banner.buttons["Log In…"], LEFT)
     dialog = window.findChild(LoginDialog)
     for token in "hf_wrong", TOKEN:
         assert ("does not accept" in dialog.outcome.text()) == (token == TOKEN)
@@ -129,7 +129,7 @@ def test_dropped_code_runs_only_after_the_user_agrees(window, drop, tmp_path, qt
     drop(folder)
 
     def review():
-        qtbot.mouseClick(window.alerts.banner.buttons["Review the code…"], LEFT)
+        qtbot.mouseClick(window.alerts.banner.buttons["Review the Code…"], LEFT)
         settle(window.state)
         return window.findChild(ConsentDialog)
 

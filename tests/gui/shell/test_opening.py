@@ -118,7 +118,7 @@ def test_code_is_shown_and_runs_only_with_the_digest_agreed_to(
     monkeypatch.setattr(settings, "load", load)
     window.opener.open_tokenizer(Recipe("owner/name"))
     settle(window.state)
-    window.alerts.banner.buttons["Review the code…"].click()
+    window.alerts.banner.buttons["Review the Code…"].click()
     settle(window.state)
     dialog = window.findChild(ConsentDialog)
     assert (dialog.files.item(0).text(), dialog.code.toPlainText()) == ("own.py", "print('<b>')")
@@ -141,8 +141,8 @@ def test_a_gated_model_loads_after_logging_in(window, mistral, monkeypatch, sett
     monkeypatch.setattr(hub, "log_in", tokens.append)
     window.opener.open_tokenizer(Recipe("owner/name"))
     settle(window.state)
-    assert "Open the model's page" in window.alerts.banner.buttons
-    window.alerts.banner.buttons["Log in…"].click()
+    assert "Open the Model's Page" in window.alerts.banner.buttons
+    window.alerts.banner.buttons["Log In…"].click()
     qtbot.keyClicks(field := window.findChild(LoginDialog).token, "made-up ")
     qtbot.keyClick(field, Qt.Key.Key_Return)
     settle(window.state)
