@@ -79,6 +79,10 @@ class Encoding:
         """The source under a token."""
         return self.source[self.starts[index] : self.ends[index]]
 
+    def offset_before(self, index: int) -> int:
+        """Where in the source the tokens before this one end."""
+        return int(self.ends[index - 1]) if index else 0
+
     def tokens_in(self, byte_start: int, byte_end: int) -> range:
         """The indices of the tokens that overlap this stretch of the source."""
         first = count_below(self.ends, byte_start + 1)

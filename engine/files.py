@@ -63,6 +63,10 @@ class Files:
             raise InspectorError(f"{self.folder / name} should hold a JSON object, and holds something else.")
         return document
 
+    def model_json(self, name: str) -> dict[str, Any]:
+        """Like `json`, but empty for what lies beside a lone tokenizer file, and may be another model's."""
+        return self.json(name) if self.chosen is None or self.has("tokenizer_config.json") else {}
+
     def max_length(self) -> int | None:
         """The longest input that the model takes, if its configuration says."""
         model = self.json("config.json")

@@ -92,3 +92,13 @@ def add_special(adds: str, *, default: bool = True) -> Option:
 def parse_special(*, default: bool, enabled: bool = True) -> Option:
     help_text = "Special tokens typed in the text become their ids."
     return Option("parse_special", "Parse special tokens", help_text, default, enabled=enabled)
+
+
+def assignment(name: str, value: Value) -> str:
+    """An option as `--set` takes it."""
+    match value:
+        case bool():
+            return f"{name}={str(value).lower()}"
+        case tuple():
+            return f"{name}={','.join(value)}"
+    return f"{name}={value}"

@@ -58,6 +58,9 @@ class Tokenizer:
     def settings(self) -> Settings:
         return {option.name: option.value for option in self.options}
 
+    def option(self, name: str) -> Option:
+        return {option.name: option for option in self.options}[name]
+
     @cached_property
     def pipeline(self) -> Pipeline:
         """Built on first use, which keeps `with_options` cheap."""
@@ -143,9 +146,9 @@ class Tokenizer:
         if len(strays := array[~self.vocabulary.holds(array)]):
             raise UnknownId(int(strays[0]), len(self.vocabulary))
         checked = array.astype(np.int32, copy=False)
-        return self.pipeline.decode(
-            checked[~self.vocabulary.is_special[checked]] if skip_special else checked
-        )
+        if skip_special:
+            checked = checked[~self.vocabulary.is_special[checked]]
+        return self.pipeline.decode(checked)
 
     def review(self, encoding: Encoding) -> tuple[Note, ...]:
         """What the user should know about this tokenizer on that text."""
@@ -162,7 +165,7 @@ class Tokenizer:
         return Encoding(source, *tokens.columns, self.vocabulary, tokens.aligned, made_by=self.pipeline)
 
     def _unparsed_special(self, encoding: Encoding) -> list[Note]:
-        switch = next(option for option in self.options if option.name == "parse_special")
+        switch = self.option("parse_special")
         if switch.value or not switch.enabled:
             return []
         match = find_first(self._special_spellings, encoding.source)

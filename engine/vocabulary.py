@@ -75,6 +75,8 @@ class Vocabulary:
         self.score_name = score_name
         self.special_ids = frozenset((*special, *unknown))
         self.added_ids = frozenset(added)
+        self.literal_ids = self.special_ids | self.added_ids
+        """Of the tokens that are matched whole, before the model sees the text."""
         self.is_special: Flags = np.zeros(len(pieces), np.bool_)
         self.is_special[list(self.special_ids)] = True
         self.lengths: Offsets = lengths_of(spellings)

@@ -45,9 +45,10 @@ class Row:
     @property
     def part(self) -> int | None:
         """Its index in list content."""
-        return (
-            index if self.path[0] == "content" and isinstance(index := (*self.path, None)[1], int) else None
-        )
+        match self.path:
+            case "content", int(index), *_:
+                return index
+        return None
 
 
 def rows_of(conversation: Conversation) -> list[Row]:

@@ -9,7 +9,7 @@ from unicodedata import normalize
 import numpy as np
 
 from engine.chat.conversation import ASSISTANT, ROLES
-from engine.chat.formats import TAONET_TEMPLATE, Format, Jinja, Request, model_file, render_stock
+from engine.chat.formats import TAONET_TEMPLATE, Format, Jinja, Request, render_stock
 from engine.chat.marks import generation_stops
 from engine.chat.parsing import SHAREGPT_ROLES
 from engine.chat.result import ChatEncoding, Concern, Finding, tokens_of
@@ -85,7 +85,7 @@ def control_tokens(encoding: ChatEncoding, format: Format, tokenizer: Tokenizer)
             indices = np.flatnonzero(suspects & (encoding.ids == token.id))
             senders = numbered_messages(np.unique(origins[indices]).tolist())
             message = f"Text in {senders} became the control token {token.piece} ({token.id})."
-            if model_file(tokenizer, "tokenizer_config.json").get("sanitize_control_tokens"):
+            if tokenizer.files.model_json("tokenizer_config.json").get("sanitize_control_tokens"):
                 message += " Under this model's sanitize_control_tokens, transformers encodes it as text."
             yield Finding.at((range(i, i + 1) for i in indices), message, Concern.CONTROL_TOKEN)
 

@@ -222,7 +222,7 @@ def _rendering(text: str, generated: list[list[int]] | None) -> Rendering | Insp
 
 def _named_tokens(tokenizer: Tokenizer) -> tuple[tuple[str, str], ...]:
     """Those of the roles, uncorrected, and any others that the configuration names."""
-    config = model_file(tokenizer, "tokenizer_config.json")
+    config = tokenizer.files.model_json("tokenizer_config.json")
     extras = config.get("extra_special_tokens")
     entries = config | (extras if isinstance(extras, dict) else {})
     pieces = {key: e.get("content") if isinstance(e, dict) else e for key, e in entries.items()}
@@ -230,12 +230,6 @@ def _named_tokens(tokenizer: Tokenizer) -> tuple[tuple[str, str], ...]:
     declared, vocabulary = tokenizer.pipeline.roles, tokenizer.vocabulary
     named |= {key: vocabulary.pieces[declared[r]] for r, key in roles.CONFIG_KEYS.items() if r in declared}
     return tuple(named.items())
-
-
-def model_file(tokenizer: Tokenizer, name: str) -> dict[str, Any]:
-    """A JSON file of the model. What lies beside a lone tokenizer file may be another model's."""
-    files = tokenizer.files
-    return files.json(name) if files.chosen is None or files.has("tokenizer_config.json") else {}
 
 
 @lru_cache(maxsize=4)

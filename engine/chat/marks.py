@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from engine.chat.conversation import ASSISTANT, Message
-from engine.chat.formats import Format, Request, model_file, render_stock
+from engine.chat.formats import Format, Request, render_stock
 from engine.chat.tracing import shared_start, stand_in
 from engine.literals import any_of
 from engine.tokenizer import Tokenizer
@@ -61,7 +61,7 @@ def learn_marks(format: Format, request: Request, tokenizer: Tokenizer) -> Marks
     vocabulary = tokenizer.vocabulary
     ids = {
         vocabulary.spellings[token_id]: token_id
-        for token_id in vocabulary.special_ids | vocabulary.added_ids
+        for token_id in vocabulary.literal_ids
         if vocabulary.kinds[token_id] != Kind.BLANK.code
     }
     controls = any_of(frozenset(ids))
@@ -85,7 +85,7 @@ def shared_markup(prompt: bytes, text: bytes) -> bytes:
 
 def generation_stops(tokenizer: Tokenizer) -> list[int]:
     """The ids at which the model's generation_config.json stops."""
-    stops = model_file(tokenizer, "generation_config.json").get("eos_token_id")
+    stops = tokenizer.files.model_json("generation_config.json").get("eos_token_id")
     return [stop for stop in (stops if isinstance(stops, list) else [stops]) if type(stop) is int]
 
 

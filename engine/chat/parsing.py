@@ -123,10 +123,8 @@ def parse_value(text: str) -> Any:
 
 
 def _cause(error: json.JSONDecodeError) -> str:
-    before, rest = (
-        error.doc[max(0, error.pos - 200) : error.pos].rstrip(),
-        error.doc[error.pos : error.pos + 8],
-    )
+    before = error.doc[max(0, error.pos - 200) : error.pos].rstrip()
+    rest = error.doc[error.pos : error.pos + 8]
     if before.endswith(",") and rest.startswith(("]", "}")):
         return "the comma before this bracket must go"
     return next(

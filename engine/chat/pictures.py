@@ -79,11 +79,9 @@ def pictures_in(conversation: Conversation, fetched: Mapping[str, bytes]) -> Ite
             if is_picture(part):
                 picture = Picture(message_index, part_index, address_of(part))
                 try:
-                    picture = replace(
-                        picture, content=_content(picture.address, conversation.folder, fetched)
-                    )
-                    assert picture.content is not None
-                    yield replace(picture, size=_size(picture.content))
+                    content = _content(picture.address, conversation.folder, fetched)
+                    picture = replace(picture, content=content)
+                    yield replace(picture, size=_size(content))
                 except InspectorError as error:
                     yield replace(picture, problem=str(error))
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 from engine import jobs
 from engine.chat import pictures
@@ -95,24 +95,28 @@ def holds_chats(path: Path) -> bool:
     return False
 
 
+class _Block(NamedTuple):
+    first_record: int
+    byte_start: int
+    first_line: int
+
+
 class _Lines(Records):
     """JSON Lines. Only the first record of each block is indexed, so memory hardly follows the file."""
 
     def __init__(self, path: Path, charset: str | None) -> None:
         self.name, self._path, self._charset = path.name, path, charset
-        self._blocks = [(0, 0, 1)]
-        """The record's index, the byte offset and the line number at which each block begins."""
+        self._blocks = [_Block(0, 0, 1)]
         self._is_indexed = False
         self._lock = Lock()
 
     @property
     def _indexed(self) -> int:
-        return self._blocks[-1][0]
+        return self._blocks[-1].first_record
 
     def _read(self, index: int) -> Conversation:
-        first, byte_start, line_number = self._blocks[
-            bisect_right(self._blocks, index, key=lambda b: b[0]) - 1
-        ]
+        block = bisect_right(self._blocks, index, key=lambda block: block.first_record) - 1
+        first, byte_start, line_number = self._blocks[block]
         numbered = enumerate(self._lines_at(byte_start), line_number)
         found = next(islice((pair for pair in numbered if pair[1].strip(BLANK)), index - first, None), None)
         if not found:
@@ -126,9 +130,8 @@ class _Lines(Records):
             first, byte_start, line_number = self._blocks[-1]
             if not self._is_indexed and (lines := self._lines_at(byte_start)):
                 filled = sum(1 for line in lines if line.strip(BLANK))
-                self._blocks.append(
-                    (first + filled, byte_start + sum(map(len, lines)), line_number + len(lines))
-                )
+                size = sum(map(len, lines))
+                self._blocks.append(_Block(first + filled, byte_start + size, line_number + len(lines)))
             else:
                 self._is_indexed = True
             return not self._is_indexed

@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from engine import jobs, utf8
 from engine.chat.conversation import REASONING_KEYS, Message, is_text
@@ -44,17 +44,24 @@ class Passage:
     fate: Fate = Fate.DROPPED
 
 
+class Anchor(NamedTuple):
+    """A stretch that the template writes itself, by its byte offsets."""
+
+    skeleton_start: int
+    chat_start: int
+    length: int
+
+
 @dataclass(frozen=True)
 class Trace:
     passages: Sequence[Passage]
     skeleton: Request
     skeleton_source: bytes | None
-    anchors: Sequence[tuple[int, int, int]]
-    """For each stretch of the template's own: its offset in the skeleton and in the chat, and its length."""
+    anchors: Sequence[Anchor]
 
     def in_chat(self, skeleton_offset: int) -> int:
         """The chat's byte offset for one of the skeleton. Within a stand-in, where its text begins."""
-        index = bisect_right(self.anchors, skeleton_offset, key=lambda anchor: anchor[0]) - 1
+        index = bisect_right(self.anchors, skeleton_offset, key=lambda anchor: anchor.skeleton_start) - 1
         skeleton_start, chat_start, length = self.anchors[index] if index >= 0 else (0, 0, 0)
         return chat_start + min(skeleton_offset - skeleton_start, length)
 
@@ -122,7 +129,7 @@ Fill = tuple[Span, Fate]
 
 def _overlay(
     skeleton: bytes, source: bytes, texts: Sequence[str]
-) -> tuple[dict[int, list[Fill]], list[tuple[int, int, int]]]:
+) -> tuple[dict[int, list[Fill]], list[Anchor]]:
     """What fills each slot, and the anchors. Where the template's own text differs, a search recovers."""
     matches = [match for match in STAND_IN.finditer(skeleton) if int(match[1]) < len(texts)]
     starts = [0, *(match.end() for match in matches)]
@@ -133,7 +140,7 @@ def _overlay(
     for index, literal in enumerate(literals):
         jobs.checkpoint()
         in_step = source.startswith(literal, cursor)
-        anchors.append((starts[index], cursor, len(literal) if in_step else 0))
+        anchors.append(Anchor(starts[index], cursor, len(literal) if in_step else 0))
         if index == len(matches):
             break
         slot = int(matches[index][1])

@@ -11,7 +11,6 @@ import numpy as np
 
 from engine.arrays import boundaries_of
 from engine.chat import hosts
-from engine.chat.formats import model_file
 from engine.chat.pictures import Picture
 from engine.chat.result import ChatEncoding, Concern, Grid, PlacedPicture
 from engine.encoding import Layer
@@ -48,12 +47,11 @@ class Vision:
 
 def vision_of(tokenizer: Tokenizer) -> Vision | None:
     """None for a text-only model."""
-    processor = model_file(tokenizer, "processor_config.json").get("image_processor") or model_file(
-        tokenizer, "preprocessor_config.json"
-    )
+    read = tokenizer.files.model_json
+    processor = read("processor_config.json").get("image_processor") or read("preprocessor_config.json")
     if not isinstance(processor, dict) or "image_processor_type" not in processor:
         return None
-    model, ids = model_file(tokenizer, "config.json"), tokenizer.vocabulary.ids_by_piece
+    model, ids = read("config.json"), tokenizer.vocabulary.ids_by_piece
     # The processor knows its placeholder by its spelling.
     candidates = (*map(ids.get, PLACEHOLDERS), model.get("image_token_id"), model.get("image_token_index"))
     placeholder = next((token_id for token_id in candidates if type(token_id) is int), None)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from engine.chat.formats import model_file
 from engine.errors import InspectorError
 from engine.families import gguf
 from engine.tokenizer import Tokenizer
@@ -32,11 +31,11 @@ class Model:
 def model_of(tokenizer: Tokenizer) -> Model:
     if tokenizer.blueprint.family == "GGUF":
         return _of_gguf(tokenizer)
-    config = model_file(tokenizer, CONFIG)
+    config = tokenizer.files.model_json(CONFIG)
     parts = [config, *_text_models(config)]
     found = {
         CONFIG: _claims(parts, CONFIG),
-        GENERATION: _claims([model_file(tokenizer, GENERATION)], GENERATION),
+        GENERATION: _claims([tokenizer.files.model_json(GENERATION)], GENERATION),
     }
     claims = {name: each for name, each in found.items() if each}
     # transformers makes its generation settings from config.json if they have no file of their own.

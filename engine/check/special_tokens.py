@@ -155,7 +155,7 @@ def _disagreement(subject: Subject, origin: str, role: str, ids: tuple[int, ...]
             f"Set {key} to the id of a special token.",
             subject.example_of(*ids),
         )
-    elif ordinary := [i for i in ids if not vocabulary.is_special[i] and i not in vocabulary.added_ids]:
+    elif ordinary := [i for i in ids if i not in vocabulary.literal_ids]:
         yield Finding(
             Status.WARN,
             f"{claim}. {named(vocabulary, ordinary[0])} is ordinary text, which counts as {role} wherever "

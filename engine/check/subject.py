@@ -40,7 +40,7 @@ class Subject:
     @cached_property
     def bare(self) -> Tokenizer:
         """The tokenizer when it adds nothing to a text, and reads special tokens as it does by default."""
-        switch = next(option for option in self.tokenizer.options if option.name == "parse_special")
+        switch = self.tokenizer.option("parse_special")
         return encoding_with(self.tokenizer, add_special=False, parse_special=bool(switch.default))
 
     @cached_property

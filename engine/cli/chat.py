@@ -66,12 +66,12 @@ def run(
     chosen = encoding_format(format, output)
     if template and template_name:
         raise InspectorError("Give either --template or --template-name, not both.")
-    if output:
-        refuse_to_replace(output, [path for path in (template, tools) if path])
+    refuse_to_replace(output, [template, tools])
     conversation = read_conversation(file, record, charset, output)
     if tools:
         listed = parse_json(read_text(tools).source.decode(), tools.name)
         conversation = replace(conversation, tools=parse_tools(listed))
+    typed_variables = options.assigned(variables, "--var", "enable_thinking=false")
     urls = {picture.address for picture in pictures_in(conversation, {}) if picture.awaits_fetching}
     chat = Chat(
         conversation,
@@ -79,7 +79,7 @@ def run(
         template_name,
         generation_prompt,
         continue_final,
-        dict(map(_variable, variables or ())),
+        {name: parse_value(value) for name, value in typed_variables.items()},
         PixelLimits(min_pixels, max_pixels),
         {url: fetch_picture(url) for url in urls if fetch_images},
         positions,
@@ -97,8 +97,7 @@ def read_conversation(
     file: Path | None, number: int | None, charset: str | None, output: Path | None
 ) -> Conversation:
     if file and file != streams.STANDARD_STREAM:
-        if output:
-            refuse_to_replace(output, [file])
+        refuse_to_replace(output, [file])
         records = open_records(file, charset)
     else:
         piped = options.read_input(file, None, "-", charset, output)
@@ -107,18 +106,10 @@ def read_conversation(
         raise InspectorError(
             f"{records.name} has no record {number or 1:,}. Its last is {records.count():,}."
         )
-    if record.caveat:
-        streams.tell(f"Note: {record.caveat} --encoding chooses another encoding.")
+    options.tell_caveat(record.caveat)
     if not number and records.has(1):
         streams.tell(f"Note: This is the first chat of {records.name}. --record chooses another.")
     return replace(record, caveat="")
-
-
-def _variable(assignment: str) -> tuple[str, object]:
-    name, equals, value = assignment.partition("=")
-    if not equals:
-        raise InspectorError(f"--var takes NAME=VALUE, as in enable_thinking=false, and got {assignment!r}.")
-    return name.strip(), parse_value(value)
 
 
 def _tell_more(encoding: ChatEncoding, format: Format) -> None:

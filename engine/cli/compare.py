@@ -82,8 +82,7 @@ def run(
     wanted = _paired(sources or [DEFAULT], readings or [])
     wanted += [(wanted[0][0], reading_in(python)) for python in pythons or ()]
     _check_sides(len(wanted), id_files or [], settings or [])
-    if output:
-        refuse_to_replace(output, id_files or [])
+    refuse_to_replace(output, id_files or [])
     content: Input
     if chat or record or generation_prompt:
         if text is not None:

@@ -68,20 +68,21 @@ def run(
 
 
 def _result(report: Report, show: str | None, context: int | None, format: Format) -> Chunks:
-    named = tables.all_tables(report, context or tables.context_of(report))
+    limit = context or tables.context_of(report)
+    named = tables.all_tables(report, limit)
     if show:
         return export_table(named[show](), format)
     if format is Format.JSON:
-        return export_report(report, context or tables.context_of(report))
+        return export_report(report, limit)
     if format is not Format.TABLE:
         return export_table(named["files"](), format)
     total = report.tallies[0].total
-    wanted = {
+    is_telling = {
         "files": len(report.files) > 1,
         "lengths": bool(context) or total.records > len(report.files),
         "totals": True,
     }
-    texts = [b"".join(export_table(named[name](), format)) for name in wanted if wanted[name]]
+    texts = [b"".join(export_table(named[name](), format)) for name in is_telling if is_telling[name]]
     return iter([b"\n".join(texts)])
 
 

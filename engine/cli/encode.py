@@ -8,6 +8,7 @@ from engine.encoding import Encoding, Note
 from engine.export.encodings import ENCODING_FORMATS, export_encoding
 from engine.export.formats import Format
 from engine.loading.builtins import DEFAULT
+from engine.options import assignment
 from engine.tokenizer import Tokenizer
 from engine.wording import counted
 
@@ -50,8 +51,5 @@ def deliver_encoding(
 
 def tell_notes(notes: tuple[Note, ...]) -> None:
     for note in notes:
-        remedy = " ".join(
-            f"--set {name}={str(value).lower() if isinstance(value, bool) else value}"
-            for name, value in note.remedy.items()
-        )
+        remedy = " ".join(f"--set {assignment(name, value)}" for name, value in note.remedy.items())
         streams.tell(f"Note: {note.message}" + (f" Try {remedy}." if remedy and not note.automatic else ""))

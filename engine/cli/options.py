@@ -72,23 +72,28 @@ def chosen_format(
     return format
 
 
+def assigned(assignments: list[str] | None, option: str, example: str) -> dict[str, str]:
+    """The values of a repeated `option` that takes NAME=VALUE, by name."""
+    values = {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise InspectorError(f"{option} takes NAME=VALUE, as in {example}, and got {assignment!r}.")
+        values[name.strip()] = value
+    return values
+
+
 def open_tokenizer(
     source: str, reading: str | None, settings: list[str] | None, trust: bool, output: Path | None = None
 ) -> Tokenizer:
     """`output` is the file that the command will write, which must not be one of the tokenizer's."""
-    values = {}
-    for setting in settings or ():
-        name, equals, value = setting.partition("=")
-        if not equals:
-            raise InspectorError(f"--set takes NAME=VALUE, as in add_special=false, and got {setting!r}.")
-        values[name.strip()] = value
+    values = assigned(settings, "--set", "add_special=false")
     try:
         tokenizer = engine.load(source, reading=reading, trust_remote_code=trust)
     except ConsentNeeded as error:
         scripts = "".join(f"\n  {script}" for script in error.scripts)
         raise InspectorError(f"{error}{scripts}\nIf you trust that code, add --trust-remote-code.") from None
-    if output:
-        refuse_to_replace(output, own_files(tokenizer))
+    refuse_to_replace(output, own_files(tokenizer))
     return tokenizer.with_options(**values)
 
 
@@ -101,8 +106,7 @@ def origin_of(
             raise InspectorError(f"Give either a file or {literal_option}, not both.")
         return _as_typed(literal)
     if file and file != streams.STANDARD_STREAM:
-        if output:
-            refuse_to_replace(output, [file])
+        refuse_to_replace(output, [file])
         return file
     if file is None and sys.stdin.isatty():
         raise InspectorError(f"There is nothing to read. Name a file, pipe one in, or use {literal_option}.")
@@ -124,9 +128,13 @@ def read_input(
             text = read_text(path, charset)
     if text.truncated:
         raise _too_large(str(file))
-    if text.caveat:
-        streams.tell(f"Note: {text.caveat} --encoding chooses another encoding.")
+    tell_caveat(text.caveat)
     return text
+
+
+def tell_caveat(caveat: str) -> None:
+    if caveat:
+        streams.tell(f"Note: {caveat} --encoding chooses another encoding.")
 
 
 def _as_typed(argument: str) -> str:

@@ -68,7 +68,9 @@ def progress_line() -> Iterator[None]:
     def draw(done: int, total: int) -> None:
         nonlocal next_drawing, began, done_before
         # A command has several steps, and each has a pace of its own.
-        began, done_before = monotonic() if done < done_before or not done_before else began, done
+        if done < done_before or not done_before:
+            began = monotonic()
+        done_before = done
         if total and monotonic() >= next_drawing:
             next_drawing = monotonic() + REDRAW_SECONDS
             text = progress_text(done, total, monotonic() - began)

@@ -119,7 +119,7 @@ def _explanations(lead: _Stretch, side: _Stretch) -> Iterator[str]:
 def _unmatched_special(one: _Stretch, other: _Stretch) -> Iterator[str]:
     vocabulary = one.encoding.vocabulary
     for token in one.tokens:
-        is_literal = token.id in vocabulary.special_ids or token.id in vocabulary.added_ids
+        is_literal = token.id in vocabulary.literal_ids
         is_split = token.bytes in other.spelled and all(token.bytes != own.bytes for own in other.tokens)
         if is_literal and is_split and other.has_token(token):
             yield f"{other.letter} has the token {_named([token])} too, but reads it as ordinary text."

@@ -102,10 +102,11 @@ def _first_other_merge(first: Tokenizer, second: Tokenizer) -> Iterator[Contrast
     models = [each.pipeline.model for each in (first, second)]
     merges = [each.merges for each in models if isinstance(each, TokenizersModel) and each.algorithm == "BPE"]
     if len(merges) == 2:
-        pairs = enumerate(zip(*merges, strict=False))
-        for rank, pair in islice(((rank, pair) for rank, pair in pairs if pair[0] != pair[1]), 1):
-            ours, theirs = (" + ".join(map(visible_piece, merge)) for merge in pair)
-            yield Contrast(f"First other merge, rank {rank:,}", ours, theirs)
+        for rank, pair in enumerate(zip(*merges, strict=False)):
+            if pair[0] != pair[1]:
+                ours, theirs = (" + ".join(map(visible_piece, merge)) for merge in pair)
+                yield Contrast(f"First other merge, rank {rank:,}", ours, theirs)
+                return
 
 
 def _first_other_score(first: Tokenizer, second: Tokenizer) -> Iterator[Contrast]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from engine import jobs
 from engine.arrays import Flags, Integers, Offsets, count_below
-from engine.compare.placement import Placement, offset_before, placed
+from engine.compare.placement import Placement, placed
 from engine.compare.vocabularies import share_vocabulary
 from engine.encoding import Encoding
 
@@ -55,7 +55,7 @@ class Differences:
     def __getitem__(self, index: int) -> Difference:
         tokens = tuple(map(range, self.firsts[:, index].tolist(), self.stops[:, index].tolist()))
         lead, own = self.encodings[0], tokens[0]
-        byte_end = offset_before(lead, own.stop)
+        byte_end = lead.offset_before(own.stop)
         return Difference(tokens, range(int(lead.starts[own.start]) if own else byte_end, byte_end))
 
 
@@ -145,9 +145,8 @@ class _Sides:
         agree = self._are_alike(indices)
         edges = [side.ends if step > 0 else side.starts for side in self._sides]
         for number in self._strangers:
-            agree &= edges[number].take(indices[number], mode="clip") == edges[0].take(
-                indices[0], mode="clip"
-            )
+            own, theirs = (edges[n].take(indices[n], mode="clip") for n in (number, 0))
+            agree &= own == theirs
         return agree
 
     def _agreeing(self, origins: Integers, room: Integers, step: int) -> Integers:

@@ -12,7 +12,7 @@ from itertools import takewhile
 
 from engine.arrays import Offsets, count_below
 from engine.compare.differences import Differences
-from engine.compare.placement import has_same_source, offset_before
+from engine.compare.placement import has_same_source
 from engine.display import Cell, cells
 from engine.display.grouping import foldable_ids
 from engine.encoding import Encoding
@@ -49,7 +49,7 @@ class Lineup:
             return self.end if block > 0 else (0,) * len(self.end)
         lead = self.encodings[0]
         earliest, latest = (self._place_at(n * self._block_progress) for n in (block, block + 1))
-        byte_start, byte_end = (max(0, offset_before(lead, place[0]) - 1) for place in (earliest, latest))
+        byte_start, byte_end = (max(0, lead.offset_before(place[0]) - 1) for place in (earliest, latest))
         if (line_feed := lead.source.find(b"\n", byte_start, byte_end)) >= 0:
             index = count_below(lead.starts, line_feed + 1)
         elif (space := lead.source.find(b" ", byte_start + 1, byte_end)) >= 0:
@@ -137,7 +137,7 @@ class Lineup:
         """By position on the sides that have the lead's source, and by count on the others."""
         indices = [start + int(share * (end - start)) for start, end in zip(first, stop, strict=True)]
         guide = max(self._same_source, key=lambda side: stop[side] - first[side])
-        byte_offset = offset_before(self.encodings[guide], indices[guide])
+        byte_offset = self.encodings[guide].offset_before(indices[guide])
         for side in set(self._same_source) - {guide}:
             index = count_below(self.encodings[side].ends, byte_offset + 1)
             indices[side] = min(max(index, first[side]), stop[side])

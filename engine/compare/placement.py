@@ -41,7 +41,7 @@ def placed(lead: Encoding, other: Encoding, *, by_ids: bool) -> Placement:
     runs = common_runs(
         np.frombuffer(lead.source, np.uint8),
         np.frombuffer(other.source, np.uint8),
-        [(offset_before(lead, ours), offset_before(other, theirs)) for ours, theirs in pins],
+        [(lead.offset_before(ours), other.offset_before(theirs)) for ours, theirs in pins],
         shortest=SHORTEST_MATCH_BYTES,
     )
     return Placement(other.ids, *_carried(runs, other.starts, other.ends, len(lead.source)))
@@ -75,8 +75,3 @@ def _edges_of(chat: ChatEncoding, number: int) -> tuple[int, ...]:
     turn = chat.turns[number]
     content = np.flatnonzero(chat.layers[Layer.MESSAGE][turn.start : turn.stop] == number)
     return (turn.start, turn[content[0]], turn[content[-1]] + 1, turn.stop) if len(content) else ()
-
-
-def offset_before(encoding: Encoding, index: int) -> int:
-    """Where in the source the tokens before this one end."""
-    return int(encoding.ends[index - 1]) if index else 0

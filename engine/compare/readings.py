@@ -78,16 +78,14 @@ def _dissenters(source: str, reading: str, settings: Settings, text: str) -> lis
 
 def _agree(one: Tokenizer, other: Tokenizer, text: str) -> bool:
     # A bare model does not know which tokens its folder adds, so there it cannot disagree.
-    options = (option for each in (one, other) for option in each.options if option.name == "add_special")
-    if not all(option.default for option in options):
+    if not all(each.option("add_special").default for each in (one, other)):
         one, other = one.with_options(add_special=False), other.with_options(add_special=False)
     return np.array_equal(one.encode(text).ids, other.encode(text).ids)
 
 
 def _with_settings(tokenizer: Tokenizer, settings: Settings) -> Tokenizer:
-    return tokenizer.with_options(
-        **{name: settings[name] for name in settings.keys() & tokenizer.settings.keys()}
-    )
+    shared = settings.keys() & tokenizer.settings.keys()
+    return tokenizer.with_options(**{name: settings[name] for name in shared})
 
 
 @cache

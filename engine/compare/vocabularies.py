@@ -70,11 +70,8 @@ def token_changes(first: Vocabulary, second: Vocabulary) -> dict[Change, Pairs]:
     replaced = replaced if share_vocabulary(first, second) else replaced[:0]
     is_lone[replaced] = is_new[replaced] = False
     rekinded = own[is_paired & (first.is_special != second.is_special[partners])]
-    moved, lone, new = (
-        own[is_paired & (partners != own)],
-        own[is_lone],
-        np.flatnonzero(is_new).astype(np.int32),
-    )
+    moved = own[is_paired & (partners != own)]
+    lone, new = own[is_lone], np.flatnonzero(is_new).astype(np.int32)
     return {
         Change.REPLACED: Pairs(replaced, replaced),
         Change.KIND: Pairs(rekinded, partners[rekinded]),
@@ -88,12 +85,10 @@ def texts_of(vocabulary: Vocabulary) -> Sequence[bytes]:
     """The spellings, where WordPiece's beginnings of words have the space that other algorithms give them."""
     if not _marks_continuations(vocabulary):
         return vocabulary.spellings
-    bare = vocabulary.special_ids | vocabulary.added_ids
+    tokens = enumerate(zip(vocabulary.pieces, vocabulary.spellings, strict=True))
     return [
-        spelling if token_id in bare or piece.encode() != spelling else b" " + spelling
-        for token_id, (piece, spelling) in enumerate(
-            zip(vocabulary.pieces, vocabulary.spellings, strict=True)
-        )
+        spelling if token_id in vocabulary.literal_ids or piece.encode() != spelling else b" " + spelling
+        for token_id, (piece, spelling) in tokens
     ]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from engine.options import assignment
 from engine.tokenizer import Tokenizer
 
 
@@ -16,8 +17,5 @@ def labels_of(tokenizers: Sequence[Tokenizer]) -> list[str]:
 
 
 def _traits(tokenizer: Tokenizer) -> list[str]:
-    settings = tokenizer.settings.items()
-    spelled = (
-        f"{name}={str(value).lower() if isinstance(value, bool) else value}" for name, value in settings
-    )
-    return [*filter(None, [tokenizer.reading]), *spelled]
+    settings = [assignment(name, value) for name, value in tokenizer.settings.items()]
+    return [tokenizer.reading, *settings] if tokenizer.reading else settings

@@ -54,9 +54,8 @@ class LossFinder:
         spelled = np.diff(boundaries_of(self._solid_bytes.take(ids))[boundaries]) - self._frame_bytes
         is_suspect = spelled != _solid_bytes(batch.texts)
         if self._has_unknown:
-            is_suspect[boundaries.searchsorted(np.flatnonzero(self._is_unknown.take(ids)), "right") - 1] = (
-                True
-            )
+            unknown = np.flatnonzero(self._is_unknown.take(ids))
+            is_suspect[boundaries.searchsorted(unknown, "right") - 1] = True
         return self.in_texts(batch.only(np.flatnonzero(is_suspect).tolist()))
 
     def in_texts(self, batch: Batch) -> list[Sighting]:
@@ -113,12 +112,6 @@ def _characters(batch: Batch, is_lost: Flags, fate: Fate) -> Iterator[Sighting]:
     for byte in range(4):
         keys = (keys << 8) | np.where(byte < lengths, data.take(starts + byte, mode="clip"), 0)
     _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
-    for start, length, count in zip(
-        *(a.tolist() for a in (starts[firsts], lengths[firsts], counts)), strict=True
-    ):
-        yield Sighting(
-            batch.joined[start : start + length].decode(errors="replace"),
-            fate,
-            count,
-            partial(batch.place_at, start),
-        )
+    for start, length, count in np.column_stack([starts[firsts], lengths[firsts], counts]).tolist():
+        character = batch.joined[start : start + length].decode(errors="replace")
+        yield Sighting(character, fate, count, partial(batch.place_at, start))

@@ -108,7 +108,8 @@ def read_batches(source: Source, file: int) -> Iterator[Batch]:
         first = 0
         for rows in READERS[source.file.layout](source):
             if rows.records:
-                yield from _batches(source, file, rows, range(first, first := first + len(rows.records)))
+                yield from _batches(source, file, rows, range(first, first + len(rows.records)))
+                first += len(rows.records)
     except Cancelled:
         raise
     except InspectorError as error:

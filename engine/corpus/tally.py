@@ -53,11 +53,12 @@ class Tally:
         ]
 
     def add_ids(self, file: int, language: str, ids: Ids) -> None:
-        before = [self.counts[watched].sum() for watched in self._watched]
+        unknown, byte = self._unknown_and_byte_tokens()
         np.add.at(self.counts, ids.astype(np.intp), 1)
         self.seen_in[ids[:PLACED_IDS]] = file
-        unknown, byte = (int(self.counts[w].sum() - b) for w, b in zip(self._watched, before, strict=True))
-        self.add_cost(file, language, Cost(tokens=len(ids), unknown_tokens=unknown, byte_tokens=byte))
+        unknown_now, byte_now = self._unknown_and_byte_tokens()
+        cost = Cost(tokens=len(ids), unknown_tokens=unknown_now - unknown, byte_tokens=byte_now - byte)
+        self.add_cost(file, language, cost)
 
     def add_losses(self, sightings: Iterable[Sighting]) -> None:
         for seen in sightings:
@@ -69,3 +70,7 @@ class Tally:
         self.by_file[file] += cost
         self.by_language[language] += cost
         self.total += cost
+
+    def _unknown_and_byte_tokens(self) -> list[int]:
+        """How many there were so far. Summing counts is cheaper than looking at each token's kind."""
+        return [int(self.counts[ids].sum()) for ids in self._watched]

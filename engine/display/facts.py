@@ -28,11 +28,8 @@ CONTROL_NAMES = {"\t": "TAB", "\n": "LINE FEED", "\r": "CARRIAGE RETURN"}
 
 def table_row(encoding: Encoding, index: int) -> list[str]:
     """The cells under `COLUMNS`, and then one for each layer."""
-    token, byte_start, byte_end = (
-        encoding.token(index),
-        int(encoding.starts[index]),
-        int(encoding.ends[index]),
-    )
+    token = encoding.token(index)
+    byte_start, byte_end = int(encoding.starts[index]), int(encoding.ends[index])
     return [
         str(index),
         str(token.id),

@@ -57,7 +57,7 @@ def cells(
     Long runs of an id in `folds` are one cell. A label is cut short past `longest` bytes.
     """
     index, stop = (0, len(encoding)) if tokens is None else (tokens.start, tokens.stop)
-    covered = int(encoding.ends[index - 1]) if index else 0
+    covered = encoding.offset_before(index)
     while index < stop:
         for cell in _some_cells(encoding, index, stop, folds, longest):
             if cell.byte_start > covered:
@@ -71,7 +71,7 @@ def cells(
 def foldable_ids(vocabulary: Vocabulary) -> frozenset[int]:
     """Those that come in long runs: placeholders for pictures, padding and masked labels."""
     blanks = np.flatnonzero(vocabulary.kinds == Kind.BLANK.code).tolist()
-    return (vocabulary.special_ids | vocabulary.added_ids | {IGNORED_ID}).difference(blanks)
+    return (vocabulary.literal_ids | {IGNORED_ID}).difference(blanks)
 
 
 def cell_start(encoding: Encoding, index: int, folds: Collection[int] = ()) -> int:

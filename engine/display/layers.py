@@ -19,8 +19,8 @@ def layer_value(encoding: Encoding, name: str, index: int) -> str:
     value = encoding.layers[name][index].tolist()
     match name:
         case Layer.MESSAGE:
-            name = encoding.message_names[value] if 0 <= value < len(encoding.message_names) else "message"
-            return "template" if value < 0 else f"{name} {value + 1}"
+            role = encoding.message_names[value] if 0 <= value < len(encoding.message_names) else "message"
+            return "template" if value < 0 else f"{role} {value + 1}"
         case Layer.LOSS:
             return "learned" if value else "masked"
         case Layer.ATTENTION:

@@ -24,6 +24,7 @@ METHODS = {
     "Character": "Each character is looked up by itself.",
 }
 AT_CUT = "It ends where the pre-tokenizer cut the text."
+NO_PIECE = "The vocabulary has no piece for this text."
 NOT_OURS = "The tokenizer would not choose this token here."
 
 
@@ -94,9 +95,8 @@ def _from_model(place: Place) -> tuple[Step, str]:
     if token.kind is Kind.UNKNOWN:
         return _unknown(place)
     if not _is_piece(token):
-        return _bare(
-            token, "byte fallback"
-        ), "No piece holds this character, so each of its bytes is a token."
+        reason = "No piece holds this character, so each of its bytes is a token."
+        return _bare(token, "byte fallback"), reason
     if algorithm not in REPLAYS or len(place.symbol) > LONGEST_REPLAY_BYTES:
         return _bare(token, "in the vocabulary"), ""
     return REPLAYS[algorithm](place)
@@ -105,16 +105,15 @@ def _from_model(place: Place) -> tuple[Step, str]:
 def _unknown(place: Place) -> tuple[Step, str]:
     step, insides, texts = _bare(place.token, "unknown"), place.insides, place.traced.texts
     if insides.algorithm != "WordPiece" or not texts:
-        return step, "The vocabulary has no piece for this text."
+        return step, NO_PIECE
     text = insides.piece_of(texts[place.number].decode(errors="replace"))
     if insides.longest_word and len(text) > insides.longest_word:
         return step, f"A word of over {insides.longest_word:,} characters is unknown, whatever it is."
     matches = tuple(longest_matches(text[:LONGEST_REPLAY_BYTES], insides, begins_word=True))
     if not matches or matches[-1].outcome != NO_MATCH:
-        return step, "The vocabulary has no piece for this text."
-    return replace(
-        step, parts=matches
-    ), f"Nothing matches at {matches[-1].label}, so the whole word is unknown."
+        return step, NO_PIECE
+    reason = f"Nothing matches at {matches[-1].label}, so the whole word is unknown."
+    return replace(step, parts=matches), reason
 
 
 def _merged(place: Place) -> tuple[Step, str]:
@@ -140,9 +139,8 @@ def _scored(place: Place) -> tuple[Step, str]:
     pieces = tuple(token.piece for token in place.tokens[run.start : run.stop])
     scores = [insides.score(piece) for piece in pieces]
     if (score := scores[place.number - run.start]) is None:
-        return _bare(
-            place.token, "in the vocabulary"
-        ), "The model has no piece for this, but the dictionary has."
+        reason = "The model has no piece for this, but the dictionary has."
+        return _bare(place.token, "in the vocabulary"), reason
     step = step_of(place.symbol, insides, f"score {score:.3f}", score)
     total = f"{_joined(pieces)} scores {sum(filter(None, scores)):.3f}"
     rivals = [split for split in _best_splits("".join(pieces), insides) if split[1] != pieces]

@@ -52,6 +52,10 @@ class Share(NamedTuple):
     began_earlier: bool
     goes_on: bool
 
+    @property
+    def label(self) -> str:
+        return MORE * self.began_earlier + visible_bytes(self.spelling) + MORE * self.goes_on
+
 
 @dataclass(frozen=True)
 class Trace:
@@ -123,10 +127,9 @@ def _contexts(word: Word) -> Iterator[Context]:
 
 
 def _parts_text(word: Word, index: int) -> bool:
-    encoding, token_id = word.encoding, int(word.encoding.ids[index])
-    # This runs for every token nearby, and the sets are much quicker than `is_literal`.
-    is_listed = token_id in encoding.vocabulary.special_ids or token_id in encoding.vocabulary.added_ids
-    return is_listed and is_literal(encoding, index)
+    encoding = word.encoding
+    # This runs for every token nearby, and the set is much quicker than `is_literal`.
+    return int(encoding.ids[index]) in encoding.vocabulary.literal_ids and is_literal(encoding, index)
 
 
 def _follow(word: Word, context: Context, pipeline: Pipeline, insides: Insides) -> Trace:
@@ -138,19 +141,18 @@ def _follow(word: Word, context: Context, pipeline: Pipeline, insides: Insides) 
         stages.append(Stage(StageName.REWRITTEN, _parts(visible_bytes(text, start, end))))
 
     # A normalizer strips the blank at the end of a text, and must not do so to a word that is one.
-    is_blank = bool(word.tokens) and word.encoding.token(word.tokens[-1]).bytes == b" "
+    guard = GUARD.encode() if word.tokens and word.encoding.token(word.tokens[-1]).bytes == b" " else b""
     with library_errors("The tokenizer fails on the text around this word"):
         *heads, whole = (
             insides.normalize(context.guard + head.decode(errors="ignore"))
-            for head in (text[:start], text[:end] + GUARD.encode() * is_blank, text)
+            for head in (text[:start], text[:end] + guard, text)
         )
         char_start, char_end = (_made_from(head, whole) for head in heads)
         shares = _shares(whole, char_start, char_end, insides)
     if insides.has_normalizer:
         stages.append(Stage(StageName.NORMALIZED, _parts(visible(whole[char_start:char_end]))))
     if insides.has_pre_tokenizer:
-        parts = (MORE * left + visible_bytes(spelling) + MORE * right for spelling, left, right in shares)
-        stages.append(Stage(StageName.PRE_TOKENIZED, tuple(parts)))
+        stages.append(Stage(StageName.PRE_TOKENIZED, tuple(share.label for share in shares)))
 
     spellings = [share.spelling for share in shares]
     edges = list(accumulate(map(len, spellings)))

@@ -32,7 +32,7 @@ def is_literal(encoding: Encoding, index: int) -> bool:
     token, vocabulary = encoding.token(index), encoding.vocabulary
     if token.kind is Kind.UNKNOWN and encoding.covered(index) != token.piece.encode():
         return False
-    return token.id in vocabulary.special_ids or token.id in vocabulary.added_ids or token.kind is Kind.UNUSED
+    return token.id in vocabulary.literal_ids or token.kind is Kind.UNUSED
 
 
 def word_around(encoding: Encoding, selection: range) -> Word:
@@ -46,10 +46,9 @@ def word_around(encoding: Encoding, selection: range) -> Word:
 
     # An accent or a joiner that was dropped at the word's edge is part of its story.
     source, start, end = encoding.source, int(encoding.starts[first]), int(encoding.ends[stop - 1])
-    before = source[max(start - REACH_BYTES, encoding.ends[first - 1] if first else 0) : start]
-    after = source[
-        end : min(end + REACH_BYTES, encoding.starts[stop] if stop < len(encoding) else len(source))
-    ]
+    next_start = int(encoding.starts[stop]) if stop < len(encoding) else len(source)
+    before = source[max(start - REACH_BYTES, encoding.offset_before(first)) : start]
+    after = source[end : min(end + REACH_BYTES, next_start)]
     start -= 0 if source[start : start + 1].isspace() else _solid_length(before[::-1])
     end += _solid_length(after)
     return Word(encoding, range(first, stop), *utf8.whole_characters(source, start, end))

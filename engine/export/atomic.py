@@ -43,10 +43,14 @@ def write_folder(folder: Path, contents: Mapping[str, bytes], *, overwrite: bool
         undo.pop_all()
 
 
-def refuse_to_replace(path: Path, opened: Iterable[Path | None]) -> None:
+def refuse_to_replace(path: Path | None, opened: Iterable[Path | None]) -> None:
     """Keeps a result from taking the place of a file that it was made from."""
     with suppress(OSError):
-        if path.is_file() and any(other and other.exists() and path.samefile(other) for other in opened):
+        if (
+            path
+            and path.is_file()
+            and any(other and other.exists() and path.samefile(other) for other in opened)
+        ):
             raise InspectorError(f"{path} is open here, so it is left as it is. Choose another name.")
 
 
@@ -72,8 +76,8 @@ def _write_all(files: Mapping[Path, Iterable[bytes]], overwrite: bool) -> None:
 
 def _check_targets(paths: Iterable[Path], overwrite: bool) -> None:
     taken = [path for path in paths if os.path.lexists(path)]
-    for path in filter(Path.is_dir, taken):
-        raise InspectorError(f"{path} is a folder, so a file cannot have that name.")
+    if folder := next(filter(Path.is_dir, taken), None):
+        raise InspectorError(f"{folder} is a folder, so a file cannot have that name.")
     if taken and not overwrite:
         raise AlreadyExists(taken)
 

@@ -9,6 +9,7 @@ from engine import utf8
 from engine.arrays import Integers
 from engine.encoding import IGNORED_ID, Encoding, Layer
 from engine.export import arrays
+from engine.export.escapes import json_text
 from engine.export.formats import ROWS_AT_ONCE, Chunks, Format
 from engine.export.page import html_page
 from engine.export.tables import Cell, Column, Derived, export_columns
@@ -45,10 +46,7 @@ def export_encoding(encoding: Encoding, format: Format, title: str = "") -> Chun
             layers = exported_layers(encoding)
             yield from arrays.pt_file({"input_ids": encoding.ids, **layers} if layers else encoding.ids)
         case Format.JSON:
-            yield b'{"count": %d,\n"aligned": %b,\n' % (
-                len(encoding),
-                b"true" if encoding.aligned else b"false",
-            )
+            yield f'{{"count": {len(encoding)},\n"aligned": {json_text(encoding.aligned)},\n'.encode()
             yield from arrays.json_members({"ids": encoding.ids, **exported_layers(encoding)})
             yield b',\n"tokens": '
             yield from _token_table(encoding, format)

@@ -128,7 +128,7 @@ class Lexicon:
         return scripts
 
     def _script_code(self, name: str) -> int:
-        codes = {self.script_names[code].casefold(): code for code in range(len(self.script_names))}
+        codes = {script.casefold(): code for code, script in enumerate(self.script_names)}
         if (code := codes.get(name.replace("_", " ").casefold())) is None:
             present = ", ".join(self.script_names[code] for code in np.unique(self.scripts).tolist())
             raise InspectorError(f"{name!r} is not a script. This vocabulary has: {present}.")

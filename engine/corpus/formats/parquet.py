@@ -35,6 +35,7 @@ def _rows(source: Source, table: Any) -> Iterator[Rows]:
     row_bytes = max(1, sample.select(columns).nbytes // len(sample))
     done = 0
     for batch in table.iter_batches(min(MAX_ROWS_AT_ONCE, CHUNK_BYTES // row_bytes + 1), columns=columns):
-        numbers = range(done + 1, (done := done + len(batch)) + 1)
+        numbers = range(done + 1, done + len(batch) + 1)
+        done += len(batch)
         source.share_read = done / table.metadata.num_rows
         yield Rows(numbers, batch.to_pylist())
