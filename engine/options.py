@@ -10,6 +10,8 @@ Value = bool | int | str | tuple[str, ...]
 Settings = Mapping[str, Any]
 """Each option's value, by name."""
 
+COMMON_OPTIONS = "add_special", "parse_special"
+"""Every tokenizer has these."""
 TRUTHS = {
     "true": True,
     "on": True,

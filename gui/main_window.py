@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 
 from PySide6.QtCore import QSettings, QSize
 from PySide6.QtGui import QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 import resources
 from engine.inputs import Text
@@ -25,6 +25,7 @@ from gui.shell.status_bar import StatusBar
 from gui.shell.toolbar import Toolbar
 from gui.shell.watcher import FileWatcher
 from gui.state import State
+from gui.widgets import layouts
 from gui.widgets.file_dialogs import ask_for_files, ask_for_folder
 from gui.widgets.tabs import Tabs
 
@@ -75,14 +76,9 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         self.setCentralWidget(centre := QWidget())
-        column = QVBoxLayout(centre)
-        column.setSpacing(0)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.toolbar)
-        column.addWidget(self.alerts.banner)
-        column.addWidget(self.tabs, 1)
-        # Notes come and go with typing. Down here they do not move the editor.
-        column.addWidget(self.notes.banner)
+        # Notes come and go with typing. At the bottom they do not move the editor.
+        parts = self.toolbar, self.alerts.banner, self.tabs, self.notes.banner
+        layouts.column(*parts, on=centre, stretched=[self.tabs], spacing=0)
         self.setStatusBar(self.status_bar)
         if not self.restoreGeometry(stored_bytes(self.settings, "geometry")):
             self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize()))

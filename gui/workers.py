@@ -7,6 +7,7 @@ download. In a lane the newest request wins: it cancels the one before, whose re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 from queue import SimpleQueue
 from threading import Event
 from time import monotonic
@@ -54,6 +55,11 @@ class Workers(QObject):
 
     def busy(self, lane: str) -> bool:
         return lane in self._current
+
+    def free_lane(self, prefix: str) -> str:
+        """For work that must not cancel the last of its kind."""
+        lanes = (f"{prefix} {number}" for number in count())
+        return next(lane for lane in lanes if not self.busy(lane))
 
     def run(
         self,

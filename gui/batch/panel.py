@@ -1,15 +1,16 @@
 """The text's lines on the left, and the tensors that they make on the right."""
 
 from PySide6.QtCore import QSignalBlocker, QSize
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPlainTextEdit, QSplitter, QVBoxLayout
+from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QSplitter
 
 from engine.batch import Padded
 from engine.encoding import Layer
+from engine.wording import counted
 from gui.batch.controls import BatchControls
 from gui.batch.grid import MAX_COLUMNS, PIECES, BatchGrid
 from gui.parts import InputPanel
 from gui.state import State
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.editor import TrueTextEdit
 
 LINES = 13
@@ -22,8 +23,9 @@ class BatchPanel(InputPanel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.controls, self.grid = BatchControls(), BatchGrid()
-        self.editor = plain.named(TrueTextEdit(), "Lines of the batch")
-        self.editor.setPlaceholderText("Type a sentence on each line, or drop a file of them.")
+        self.editor = TrueTextEdit(
+            "Lines of the batch", "Type a sentence on each line, or drop a file of them."
+        )
         self.editor.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.editor.set_source(state.text.source)
         self.summary = plain.ElidedLabel(INVITATION)
@@ -34,15 +36,10 @@ class BatchPanel(InputPanel):
         sides.addWidget(self.editor)
         sides.addWidget(self.grid)
         sides.setSizes([350, 650])
-        footer = QHBoxLayout()
-        footer.addWidget(self.summary, 1)
-        footer.addWidget(self.tensor)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 4, 0, 0)
-        column.setSpacing(4)
-        column.addWidget(self.controls)
-        column.addWidget(sides, 1)
-        column.addLayout(footer)
+        footer = layouts.row(self.summary, self.tensor, stretched=[self.summary])
+        layouts.column(
+            self.controls, sides, footer, on=self, stretched=[sides], spacing=4, margins=(0, 4, 0, 0)
+        )
         self.setFocusProxy(self.editor)
 
         self.controls.changed.connect(self.activate)
@@ -91,14 +88,14 @@ class BatchPanel(InputPanel):
         if origin is not self:
             self.grid.follow(self.state.selection)
         marked = self.state.selected_bytes if self._batch and not self.state.is_encoding else range(0)
-        self.editor.set_marks(marked, range(0))
+        self.editor.set_marks(marked)
         if marked:
             self.editor.reveal(marked.start)
 
 
 def _summary(batch: Padded) -> str:
     rows, width = batch.shape
-    parts = [f"{rows:,} row{'s' * (rows != 1)} × {width:,}"]
+    parts = [f"{counted(rows, 'row')} × {width:,}"]
     if padding := len(batch) - int(batch.layers[Layer.ATTENTION].sum()):
         parts.append(f"{padding:,} padding ({padding / len(batch):.0%}), on the {batch.pad_side}")
     if len(batch.cut_ids):

@@ -24,10 +24,8 @@ TOOLS_HINT = (
 
 class CodeEdit(TrueTextEdit):
     def __init__(self, state: State, name: str, hint: str) -> None:
-        super().__init__()
+        super().__init__(name, hint)
         self.marked_line: int | None = None
-        self.setAccessibleName(name)
-        self.setPlaceholderText(hint)
         self.setTabChangesFocus(True)
         self.refused.connect(state.failed)
 
@@ -36,10 +34,10 @@ class CodeEdit(TrueTextEdit):
         lines = self.source.split(b"\n", number) if number else []
         self.marked_line = number if number and number <= len(lines) else None
         if not self.marked_line:
-            self.set_marks(range(0), range(0))
+            self.set_marks()
             return
         byte_start = sum(len(line) + 1 for line in lines[: self.marked_line - 1])
-        self.set_marks(range(byte_start, byte_start + len(lines[self.marked_line - 1])), range(0))
+        self.set_marks(range(byte_start, byte_start + len(lines[self.marked_line - 1])))
         if not self.hasFocus():
             self.reveal(byte_start)
 
@@ -75,8 +73,11 @@ class JsonPage(CodeEdit):
         if self.isVisible():
             self._written = conversation
             text = Text(self._write(conversation).encode(errors="backslashreplace"))
-            # What was here, however broken, is one Undo away.
-            self.open_text(text) if shown else self.set_source(text.source)
+            if shown:
+                # What was here, however broken, is one Undo away.
+                self.open_text(text)
+            else:
+                self.set_source(text.source)
 
     def _parse(self) -> None:
         work = partial(self._read, self.source.decode(), self._draft.conversation)

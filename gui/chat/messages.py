@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QCursor, QKeySequence, QShortcut
-from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QStackedWidget, QWidget
 
 from engine.chat import Conversation, editing
 from engine.chat.conversation import ASSISTANT, ROLES
@@ -16,7 +16,7 @@ from engine.encoding import Layer
 from gui.chat.draft import Draft
 from gui.chat.picture import PicturePane
 from gui.chat.rows import RowTable
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.editor import TrueTextEdit
 from gui.widgets.file_dialogs import ask_for_files
 
@@ -38,24 +38,19 @@ class MessagesPage(QWidget):
         self._awaits_tokens = False
         """The current row is new, and the view should show it once it is encoded."""
         self.table, self.picture = RowTable(), PicturePane(draft)
-        self.editor = plain.named(TrueTextEdit(), "Text of the message")
+        self.editor = TrueTextEdit("Text of the message")
         self.editor.setTabChangesFocus(True)
         self.role = plain.named(
             QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert), "Role"
         )
         self.role.addItems(ROLES)
-        self.buttons = {
-            name: self._button(text, name, run)
-            for text, name, run in (
-                ("+ Message", "Add a message after this one", self.add_message),
-                ("Remove", "Remove this row", self.remove),
-                ("↑", "Move this message up", partial(self.shift, -1)),
-                ("↓", "Move this message down", partial(self.shift, 1)),
-                ("Undo", "Undo the last change of rows", draft.undo),
-                ("+ Picture…", "Add a picture to this message", self.ask_for_pictures),
-                ("+ Reasoning", "Add reasoning to this answer", self._add_reasoning),
-            )
-        }
+        self._add_button = _button("+ Message", "Add a message after this one", self.add_message)
+        self._remove_button = _button("Remove", "Remove this row", self.remove)
+        self._up_button = _button("↑", "Move this message up", partial(self.shift, -1))
+        self._down_button = _button("↓", "Move this message down", partial(self.shift, 1))
+        self._undo_button = _button("Undo", "Undo the last change of rows", draft.undo)
+        self._picture_button = _button("+ Picture…", "Add a picture to this message", self.ask_for_pictures)
+        self._reasoning_button = _button("+ Reasoning", "Add reasoning to this answer", self._add_reasoning)
         self._detail = QStackedWidget()
         self._lay_out()
         self._connect()
@@ -99,19 +94,10 @@ class MessagesPage(QWidget):
         self._draft.restructure(conversation)
         self._go_to(index, Field.PICTURE)
 
-    def _button(self, text: str, name: str, run: Callable[[], object]) -> QWidget:
-        button = plain.flat_button(text, name)
-        button.clicked.connect(lambda: run())
-        return button
-
     def _lay_out(self) -> None:
-        *of_rows, picture, reasoning = self.buttons.values()
-        left, right = QHBoxLayout(), QHBoxLayout()
-        for row, widgets in (left, of_rows), (right, (self.role, picture, reasoning)):
-            row.setSpacing(2)
-            for widget in widgets:
-                row.addWidget(widget)
-            row.addStretch()
+        of_rows = self._add_button, self._remove_button, self._up_button, self._down_button, self._undo_button
+        left = layouts.row(*of_rows, spacing=2)
+        right = layouts.row(self.role, self._picture_button, self._reasoning_button, spacing=2)
         self._detail.addWidget(self.editor)
         self._detail.addWidget(self.picture)
         grid = QGridLayout(self)
@@ -119,6 +105,7 @@ class MessagesPage(QWidget):
         grid.setVerticalSpacing(2)
         for column, (body, footer, share) in enumerate(((self.table, left, 4), (self._detail, right, 5))):
             grid.addWidget(body, 0, column)
+            footer.addStretch()
             grid.addLayout(footer, 1, column)
             grid.setColumnStretch(column, share)
         self.setFocusProxy(self.table)
@@ -222,10 +209,15 @@ class MessagesPage(QWidget):
 
     def _enable_buttons(self) -> None:
         row, messages = self.table.current, self._draft.conversation.messages
-        is_answer = row is not None and messages[row.message]["role"] == ASSISTANT
-        index = row.message if row else None
-        can_move = index not in (None, 0), index not in (None, len(messages) - 1)
-        states = (True, bool(row), *can_move, self._draft.can_undo, True, is_answer)
-        for button, enabled in zip(self.buttons.values(), states, strict=True):
-            button.setEnabled(enabled)
-        self.role.setEnabled(bool(row))
+        self._remove_button.setEnabled(row is not None)
+        self._up_button.setEnabled(row is not None and row.message > 0)
+        self._down_button.setEnabled(row is not None and row.message < len(messages) - 1)
+        self._undo_button.setEnabled(self._draft.can_undo)
+        self._reasoning_button.setEnabled(row is not None and messages[row.message]["role"] == ASSISTANT)
+        self.role.setEnabled(row is not None)
+
+
+def _button(text: str, name: str, run: Callable[[], object]) -> QWidget:
+    button = plain.flat_button(text, name)
+    button.clicked.connect(lambda: run())
+    return button

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QSize
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QHBoxLayout, QLineEdit, QStackedWidget, QVBoxLayout
+from PySide6.QtCore import QSettings, QSignalBlocker, QSize
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLineEdit, QStackedWidget
 
 from engine import InspectorError
 from engine.chat import Chat, Conversation, pictures, records
@@ -19,7 +19,7 @@ from gui.chat.stepper import Stepper
 from gui.chat.template import TemplatePage
 from gui.parts import InputPanel
 from gui.state import State
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.file_dialogs import ask_for_files
 
 LINES = 14
@@ -108,8 +108,7 @@ class ChatPanel(InputPanel):
         self.generation_prompt.setChecked(bool(settings.value("generation_prompt", False, bool)))
 
     def _lay_out(self) -> None:
-        top, bottom = QHBoxLayout(), QHBoxLayout()
-        top.setSpacing(2)
+        top = layouts.row(spacing=2)
         pages = (self.messages, self.json, self.tools, self.template)
         for index, (title, page) in enumerate(zip(TITLES, pages, strict=True)):
             button = plain.flat_button(title, f"Edit the {title if title == JSON else title.lower()}")
@@ -124,17 +123,12 @@ class ChatPanel(InputPanel):
         top.addWidget(self.mask_line, 1)
         top.addWidget(self.stepper)
         top.addWidget(open_button)
-        caption = plain.label("Variab&les")
-        caption.setBuddy(self.variables)
-        for widget in self.generation_prompt, self.continue_final, caption, self.variables:
-            bottom.addWidget(widget)
+        caption = plain.buddy("Variab&les", self.variables)
+        bottom = layouts.row(self.generation_prompt, self.continue_final, caption, self.variables)
         bottom.insertSpacing(2, 12)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 2, 0, 0)
-        column.setSpacing(2)
-        column.addLayout(top)
-        column.addWidget(self._pages, 1)
-        column.addLayout(bottom)
+        layouts.column(
+            top, self._pages, bottom, on=self, stretched=[self._pages], spacing=2, margins=(0, 2, 0, 0)
+        )
         self.setFocusProxy(self.messages)
 
     def _turn_page(self) -> None:
@@ -160,9 +154,8 @@ class ChatPanel(InputPanel):
     def _switch(self, generation_prompt: bool, continue_final: bool) -> None:
         """At most one of the two is on."""
         for box, on in (self.generation_prompt, generation_prompt), (self.continue_final, continue_final):
-            box.blockSignals(True)
-            box.setChecked(on)
-            box.blockSignals(False)
+            with QSignalBlocker(box):
+                box.setChecked(on)
         self.draft.change(generation_prompt=generation_prompt, continue_final=continue_final)
 
     def _take_variables(self, text: str) -> None:
@@ -180,8 +173,7 @@ class ChatPanel(InputPanel):
 
     def _show_mask(self) -> None:
         encoding = self.draft.encoding
-        self.mask_line.setText(words := "" if encoding is None else encoding.mask_in_words())
-        self.mask_line.setToolTip(plain.tooltip(words))
+        self.mask_line.say("" if encoding is None else encoding.mask_in_words())
 
 
 def _is_picture(path: Path) -> bool:

@@ -3,12 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from engine import InspectorError
 from engine.chat import Conversation, Records, open_records
 from gui.chat.draft import Draft
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.file_dialogs import ask_for_charset
 
 READ_LANE, COUNT_LANE = "chat record", "chat count"
@@ -31,16 +32,11 @@ class Stepper(QWidget):
         self.number.setKeyboardTracking(False)
         self.number.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.number.setFixedWidth(self.fontMetrics().horizontalAdvance("99999999") + 12)
-        self.previous, self.next = (
-            plain.flat_button("‹", "Previous record"),
-            plain.flat_button("›", "Next record"),
-        )
+        self.previous = plain.flat_button("‹", "Previous record")
+        self.next = plain.flat_button("›", "Next record")
         self.charset = plain.flat_button("", "Read the file in another encoding")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(4)
-        for widget in self.name, self.previous, self.number, self.total, self.next, self.charset:
-            row.addWidget(widget)
+        parts = self.name, self.previous, self.number, self.total, self.next, self.charset
+        layouts.row(*parts, on=self, spacing=4)
         self.charset.clicked.connect(self._ask_for_charset)
         self.previous.clicked.connect(self.number.stepDown)
         self.next.clicked.connect(self.number.stepUp)
@@ -62,9 +58,8 @@ class Stepper(QWidget):
         self._records, self._path, self._charset = records, path, charset
         self.charset.setText(plain.caption(charset.upper()) if charset else "Encoding…")
         self.name.setText(records.name)
-        self.number.blockSignals(True)
-        self.number.setValue(number)
-        self.number.blockSignals(False)
+        with QSignalBlocker(self.number):
+            self.number.setValue(number)
         self._show_count(None)
         self.show()
         self._read()

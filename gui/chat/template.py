@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from engine.chat import TemplateError, has_chat_format
 from engine.chat.formats import templates_of
@@ -12,7 +12,7 @@ from engine.inputs import Text
 from engine.loading.chat_templates import read_template_file
 from gui.chat.code import CodeEdit
 from gui.chat.draft import Draft
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.file_dialogs import ask_for_files
 
 AUTOMATIC = "Automatic"
@@ -31,14 +31,8 @@ class TemplatePage(QWidget):
         self.status = plain.ElidedLabel()
         load = plain.flat_button("Load…", "Load a template from a file")
         self.reset = plain.flat_button("Reset", "Go back to the model's own template")
-        row = QHBoxLayout()
-        for widget in self.names, load, self.reset, self.status:
-            row.addWidget(widget, widget is self.status)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(2)
-        column.addWidget(self.editor)
-        column.addLayout(row)
+        footer = layouts.row(self.names, load, self.reset, self.status, stretched=[self.status])
+        layouts.column(self.editor, footer, on=self, spacing=2)
         self.setFocusProxy(self.editor)
 
         load.clicked.connect(self.ask_for_file)
@@ -82,9 +76,11 @@ class TemplatePage(QWidget):
         chat, tokenizer = self._draft.chat, self._state.tokenizer
         template = chat.template_for(tokenizer) if tokenizer else chat.template
         if (source := (template or "").encode(errors="replace")) != self.editor.source:
-            # An edited template that is replaced is one Undo away.
-            was_edited = self.reset.isEnabled() and self.editor.source
-            self.editor.open_text(Text(source)) if was_edited else self.editor.set_source(source)
+            if self.reset.isEnabled() and self.editor.source:
+                # An edited template that is replaced is one Undo away.
+                self.editor.open_text(Text(source))
+            else:
+                self.editor.set_source(source)
         self.reset.setEnabled(chat.template is not None)
         own = "The model's own template. Edits show at once, and change no file." if template else ""
         self.status.setText(own if chat.template is None else "Your template, in place of the model's.")

@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal, SignalInstance
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QScrollArea, QWidget
 
 from engine.check import Example, Finding, Result
 from engine.check.report import Table
 from gui.check.badges import badge, colour_of
 from gui.theme import faded, text_font, theme_of
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 
 TITLE_SCALE = 1.3
 EXAMPLE_ZOOM = 0.85
@@ -49,14 +49,9 @@ class Details(QScrollArea):
     def _build(self, title: str, summary: str, result: Result | None) -> None:
         page = QWidget()
         page.setBackgroundRole(QPalette.ColorRole.Base)
-        column = QVBoxLayout(page)
-        column.setContentsMargins(16, 14, 16, 14)
-        column.setSpacing(10)
-        column.addWidget(emphasised(_paragraph(title), TITLE_SCALE))
-        column.addWidget(_paragraph(summary))
         self.cards = [Card(finding, self) for finding in result.findings] if result else []
-        for card in self.cards:
-            column.addWidget(card)
+        parts = plain.emphasised(_paragraph(title), TITLE_SCALE), _paragraph(summary), *self.cards
+        column = layouts.column(*parts, on=page, spacing=10, margins=(16, 14, 16, 14))
         if result and result.table:
             column.addLayout(self._grid(result.table))
         column.addStretch()
@@ -71,7 +66,9 @@ class Details(QScrollArea):
         for row, cells in enumerate([table.columns, *table.rows]):
             for column, cell in enumerate(cells):
                 label = _paragraph(cell)
-                grid.addWidget(label if row else emphasised(label), row, column, Qt.AlignmentFlag.AlignTop)
+                grid.addWidget(
+                    label if row else plain.emphasised(label), row, column, Qt.AlignmentFlag.AlignTop
+                )
                 grid.setColumnStretch(column, 1)
         return grid
 
@@ -118,14 +115,6 @@ def _emit(signal: SignalInstance, example: Example) -> None:
     signal.emit(example)
 
 
-def emphasised(label: QLabel, scale: float = 1.0) -> QLabel:
-    font = label.font()
-    font.setBold(True)
-    font.setPointSizeF(font.pointSizeF() * scale)
-    label.setFont(font)
-    return label
-
-
 def _paragraph(text: str) -> QLabel:
     """It may get narrower than its longest word, since a token can be of any length."""
     label = plain.label(text, wrap=True, selectable=True)
@@ -134,6 +123,6 @@ def _paragraph(text: str) -> QLabel:
 
 
 def _caption(text: str, palette: QPalette) -> QLabel:
-    label = emphasised(plain.label(text), 0.9)
+    label = plain.emphasised(plain.label(text), 0.9)
     label.setStyleSheet(f"color: {theme_of(palette).faint.name()}")
     return label

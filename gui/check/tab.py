@@ -5,20 +5,20 @@ from functools import partial
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout
+from PySide6.QtWidgets import QPushButton, QSplitter
 
 from engine import InspectorError, Tokenizer, utf8
 from engine.check import Example, Report, Result, judged_settings, run_checks
 from engine.check.export import REPORT_FORMATS, export_report
 from gui import parts
 from gui.actions import Action, Menu
-from gui.check.details import Details, emphasised
+from gui.check.details import Details
 from gui.check.model import CheckList, CheckModel
 from gui.offers import Choice, Offer
 from gui.settings import Recipe, stored_bytes
 from gui.state import State
 from gui.tab import Tab
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 
 LANE = "check"
 TEXT_BYTES = 1_000_000
@@ -36,7 +36,7 @@ class CheckTab(Tab):
         self._text = state.text.source
         self._example: bytes | None = None
         self._user_chose = False
-        self.verdict, self.scope = emphasised(plain.label(), 1.4), plain.ElidedLabel()
+        self.verdict, self.scope = plain.emphasised(plain.label(), 1.4), plain.ElidedLabel()
         self.again = QPushButton("Check Again")
         self.again.hide()
         self.model = CheckModel()
@@ -91,14 +91,10 @@ class CheckTab(Tab):
         self._splitter.addWidget(self.details)
         self._splitter.setStretchFactor(1, 1)
         self._splitter.setSizes([400, 600])
-        heading = QHBoxLayout()
-        heading.setSpacing(14)
-        heading.addWidget(self.verdict)
-        heading.addWidget(self.scope, 1)
-        heading.addWidget(self.again)
-        column = QVBoxLayout(self)
-        column.addLayout(heading)
-        column.addWidget(self._splitter, 1)
+        heading = layouts.row(self.verdict, self.scope, self.again, stretched=[self.scope], spacing=14)
+        layouts.column(
+            heading, self._splitter, on=self, stretched=[self._splitter], margins=layouts.USUAL_MARGINS
+        )
 
     def _take_text(self) -> None:
         """Looking at an example leaves the report as it is, to come back to."""
@@ -129,12 +125,10 @@ class CheckTab(Tab):
         tokenizer, workers = self.state.tokenizer, self.state.workers
         assert tokenizer
         self._forget("Checking…")
-        self._checked, text = (
-            self._subject(tokenizer),
-            self._text[: utf8.character_start(self._text, TEXT_BYTES)],
-        )
-        own = "" if not text else " and yours" if text == self._text else " and the first megabyte of yours"
-        self.scope.setText(f"{tokenizer.name}, on built-in texts{own}")
+        self._checked = self._subject(tokenizer)
+        text = self._text[: utf8.character_start(self._text, TEXT_BYTES)]
+        own = " and yours" if text == self._text else " and the first megabyte of yours"
+        self.scope.setText(f"{tokenizer.name}, on built-in texts{own if text else ''}")
         work = partial(
             run_checks, tokenizer, text, each=lambda result: workers.post(partial(self._add, result))
         )

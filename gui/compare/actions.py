@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from gui.main_window import MainWindow
 
 
-class Request(Enum):
+class WantedSide(Enum):
     """The kind of side that the tab is to ask the user for."""
 
     TOKENIZER = auto()
@@ -25,8 +25,8 @@ def actions(state: State, window: "MainWindow") -> list[Action]:
     notice.changed.connect(window.notes.show_aside)
     window.tabs.front_changed.connect(notice.reconsider)
 
-    def asking(text: str, request: Request, shortcut: str = "", toolbar_text: str = "") -> Action:
-        ask = partial(state.asked.emit, TITLE, request)
+    def asking(text: str, wanted: WantedSide, shortcut: str = "", toolbar_text: str = "") -> Action:
+        ask = partial(state.asked.emit, TITLE, wanted)
         return Action(
             Menu.TOKENIZER,
             20,
@@ -38,7 +38,7 @@ def actions(state: State, window: "MainWindow") -> list[Action]:
         )
 
     return [
-        asking("Com&pare With…", Request.TOKENIZER, "Ctrl+D", "+ Compare"),
-        asking("Compare with &Ids…", Request.IDS),
-        asking("Does My &Environment Agree?", Request.PYTHON),
+        asking("Com&pare With…", WantedSide.TOKENIZER, "Ctrl+D", "+ Compare"),
+        asking("Compare with &Ids…", WantedSide.IDS),
+        asking("Does My &Environment Agree?", WantedSide.PYTHON),
     ]

@@ -10,7 +10,7 @@ from engine.compare.lineup import Column, Lineup
 from engine.display import Cell, as_pieces
 from engine.display.direction import Direction, line_direction, visual_order
 from gui.widgets.tokens.faces import Face, Mode, Typesetter
-from gui.widgets.tokens.rows import Box, Place, Row, Rows
+from gui.widgets.tokens.rows import BEGINNING, Box, Place, Row, Rows
 
 KEPT_BLOCKS = 16
 PADDING = 3
@@ -175,12 +175,9 @@ class Bands:
                 x += box.face.width + self._gap
 
     def _row(self, side: int, stacks: list[Stack]) -> Row:
-        boxes, typesetter = (
-            [box for stack in stacks for box in stack.boxes[side]],
-            self.sides[side].typesetter,
-        )
+        boxes = [box for stack in stacks for box in stack.boxes[side]]
         if not boxes:
-            return Row(boxes, Place(0, 0), Place(0, 0), typesetter.box_height + PADDING)
+            return Row(boxes, BEGINNING, BEGINNING, self.sides[side].typesetter.box_height + PADDING)
         first, last = boxes[0].cell, boxes[-1].cell
         height = self.sides[side].headroom + max(box.face.height for box in boxes) + PADDING
         return Row(

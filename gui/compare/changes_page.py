@@ -6,12 +6,10 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
-    QHBoxLayout,
     QHeaderView,
     QListWidget,
     QStackedWidget,
     QTextBrowser,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -24,7 +22,7 @@ from gui.compare import documents
 from gui.compare.session import Session, Slot
 from gui.state import State
 from gui.theme import theme_of
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.tables import Index, Role, TableModel, TableView
 
 LANE = "compare tokenizers"
@@ -89,14 +87,10 @@ class ChangesPage(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.page)
         self._stack.addWidget(self.table)
-        left = QVBoxLayout()
         for widget in self.other, self.topics:
             widget.setFixedWidth(LIST_WIDTH)
-            left.addWidget(widget)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 6, 0, 0)
-        row.addLayout(left)
-        row.addWidget(self._stack, 1)
+        left = layouts.column(self.other, self.topics)
+        layouts.row(left, self._stack, on=self, stretched=[self._stack], margins=(0, 6, 0, 0))
         self.other.activated.connect(self._refresh)
         self.topics.currentRowChanged.connect(self._show_topic)
         session.slots_changed.connect(self._offer_sides)

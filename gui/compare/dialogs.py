@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
 from engine.compare.sides import PastedIds
 from engine.loading.environments import examine, interpreter
 from engine.pasted import parse_ids, read_ids
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.dialog import Dialog
 from gui.widgets.editor import TrueTextEdit
 from gui.widgets.file_dialogs import ask_for_files, ask_for_folder
@@ -31,9 +31,8 @@ class _Question(Dialog):
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.submit = self.buttons.addButton("&Compare", Role.AcceptRole)
         self.buttons.rejected.connect(self.reject)
-        column = QVBoxLayout(self)
-        for widget in plain.label(advice, wrap=True), field, self.outcome, self.buttons:
-            column.addWidget(widget)
+        parts = plain.label(advice, wrap=True), field, self.outcome, self.buttons
+        layouts.column(*parts, on=self, margins=layouts.USUAL_MARGINS)
         self.submit.setDefault(True)
 
     def _offer(self, caption: str, browse: Callable[[], object]) -> None:
@@ -52,8 +51,7 @@ class IdsDialog(_Question):
     """Answers with `PastedIds`."""
 
     def __init__(self, parent: QWidget, workers: Workers) -> None:
-        self.editor = plain.named(TrueTextEdit(), "Ids")
-        self.editor.setPlaceholderText("[1, 2, 3], tensor([[1, 2, 3]]), or a dict with input_ids")
+        self.editor = TrueTextEdit("Ids", "[1, 2, 3], tensor([[1, 2, 3]]), or a dict with input_ids")
         self.editor.setTabChangesFocus(True)
         advice = (
             "Paste the ids that your server or program gave for this input. They are read as tokens of A."

@@ -54,7 +54,7 @@ def _lines(lines: Iterable[str]) -> str:
 def _table(contrasts: Iterable[Contrast], letter: str, theme: Theme) -> str:
     shade = f' bgcolor="{theme.styles[Look.BLANK].fill.name()}"'
     rows = "".join(
-        f"<tr{shade * (not number % 2)}><td>{escape(each.name)}</td>"
+        f"<tr{'' if number % 2 else shade}><td>{escape(each.name)}</td>"
         + "".join(f'<td style="{_code()}">{escape(value)}</td>' for value in (each.first, each.second))
         + "</tr>"
         for number, each in enumerate(contrasts)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine import Tokenizer
 from engine.inputs import Text
+from engine.options import COMMON_OPTIONS
 from gui.settings import Recipe
 from gui.state import State
 from gui.widgets.banner import Message, Severity
@@ -22,7 +23,6 @@ PAUSE_MS = 700
 """Nothing is asked until the user has stopped typing for this long."""
 IDLE_MS = 120_000
 """After this long without a question, the other readings give their memory back."""
-COMMON_OPTIONS = ("add_special", "parse_special")
 
 
 def reread(tokenizer: Tokenizer, reading: str) -> Recipe:

@@ -16,7 +16,7 @@ from engine.options import Value
 from gui.settings import Recipe
 from gui.state import State
 
-COMPARING, ROUND_TRIPS = "compare", "compare round trips"
+COMPARING_LANE, ROUND_TRIPS_LANE = "compare", "compare round trips"
 LINGER_MS = 200
 """How long a result stays on screen while its successor is on the way, so that typing does not flicker."""
 
@@ -71,7 +71,7 @@ class Session(QObject):
 
     @property
     def is_working(self) -> bool:
-        lanes = (COMPARING, *(slot.lane for slot in self.slots))
+        lanes = (COMPARING_LANE, *(slot.lane for slot in self.slots))
         return self._state.is_encoding or any(map(self._workers.busy, lanes))
 
     @property
@@ -93,9 +93,9 @@ class Session(QObject):
             self._state.failed.emit(InspectorError(f"{len(LETTERS)} sides is the most. Remove one first."))
             return
         used = {slot.lane for slot in self.slots}
-        self.slots.append(
-            slot := Slot(next(lane for lane in map("side {}".format, count()) if lane not in used))
-        )
+        lanes = (f"side {number}" for number in count())
+        slot = Slot(next(lane for lane in lanes if lane not in used))
+        self.slots.append(slot)
         self.put(slot, what)
 
     def put(self, slot: Slot, what: Recipe | Tokenizer | PastedIds) -> None:
@@ -169,9 +169,9 @@ class Session(QObject):
 
     def _compare(self) -> None:
         state, subject, lead = self._state, self.subject, self._state.tokenizer
-        if self._workers.busy(COMPARING) and not self._is_watched:
+        if self._workers.busy(COMPARING_LANE) and not self._is_watched:
             self._show(None)
-        self._workers.cancel(COMPARING)
+        self._workers.cancel(COMPARING_LANE)
         if not self._is_watched or not lead or state.is_encoding:
             return
         if state.input is subject:
@@ -184,11 +184,11 @@ class Session(QObject):
             for slot in self.slots
             if slot.tokenizer or slot.pasted
         }
-        self._workers.run(COMPARING, partial(_result, subject, steps), self._show, label="Comparing")
+        self._workers.run(COMPARING_LANE, partial(_result, subject, steps), self._show, label="Comparing")
 
     def _show(self, result: Result | None) -> None:
         self._expiry.stop()
-        self._workers.cancel(ROUND_TRIPS)
+        self._workers.cancel(ROUND_TRIPS_LANE)
         if result is self.result:
             return
         self.result, self.round_trips = result, {}
@@ -196,7 +196,7 @@ class Session(QObject):
             for slot, side in result.sides.items():
                 slot.encoded = result.subject, side
             self._workers.run(
-                ROUND_TRIPS,
+                ROUND_TRIPS_LANE,
                 lambda: {slot: sides.round_trip(side) for slot, side in result.sides.items()},
                 self._show_round_trips,
             )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QPalette
@@ -20,6 +20,7 @@ from gui.theme import theme_of
 from gui.widgets import plain
 from gui.widgets.option_controls import OptionControls, with_reading
 from gui.widgets.picker_button import PickerButton
+from gui.widgets.tables import RIGHT
 
 FIRST_NUMBER = 4
 """The column of the first of `HEADINGS`."""
@@ -45,14 +46,15 @@ class SideRow(QObject):
         self.options = OptionControls()
         self._widgets: list[QWidget] = [self.letter, self.picker, self.unfold, self.maker, *self.numbers]
         # The first side is the open tokenizer, which cannot be removed.
-        self._widgets += [self.remove] * bool(number)
+        if number:
+            self._widgets.append(self.remove)
         self.remove.setParent(parent)
         self.remove.hide()
         for column, widget in enumerate(self._widgets):
             grid.addWidget(widget, 2 * number + 1, column)
         grid.addWidget(self.options, 2 * number + 2, 1, 1, FIRST_NUMBER + len(HEADINGS))
         for label in self.numbers:
-            label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            label.setAlignment(RIGHT)
         self.unfold.toggled.connect(self._fold)
 
     def show_slot(self, slot: Slot | None) -> None:
@@ -69,17 +71,17 @@ class SideRow(QObject):
             controls = (control.widget for control in self.options.controls.values())
             for earlier, later in pairwise((self.unfold, *controls)):
                 QWidget.setTabOrder(earlier, later)
-            self._say(_described(tokenizer), tokenizer.reading)
+            self.maker.say(_described(tokenizer), tokenizer.reading)
         elif slot and slot.pasted:
             self._name(slot.pasted.name)
-            self._say(f"read in the vocabulary of {LETTERS[0]}", *slot.pasted.listing.remarks)
+            self.maker.say(f"read in the vocabulary of {LETTERS[0]}", *slot.pasted.listing.remarks)
         elif slot:
             self._name(slot.recipe.source if slot.recipe else "")
-            self._say("not loaded" if slot.error else "loading…")
+            self.maker.say("not loaded" if slot.error else "loading…")
 
     def show_numbers(self, texts: tuple[str, ...], round_trip_detail: str = "") -> None:
-        for heading, label, text in zip(
-            HEADINGS, self.numbers, (*texts, *[""] * len(HEADINGS)), strict=False
+        for label, (heading, text) in zip(
+            self.numbers, zip_longest(HEADINGS, texts, fillvalue=""), strict=True
         ):
             label.setText(text)
             label.setAccessibleName(f"{heading} of side {self.letter.text()}: {text}")
@@ -93,10 +95,6 @@ class SideRow(QObject):
     def _name(self, text: str, *more: str) -> None:
         self.picker.setItemText(0, text)
         self.picker.setToolTip(plain.tooltip("\n".join(dict.fromkeys((text, *more)))))
-
-    def _say(self, text: str, *more: str) -> None:
-        self.maker.setText(text)
-        self.maker.setToolTip(plain.tooltip("\n".join((text, *more))))
 
 
 class SideRows(QWidget):

@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from engine.chat import Chat
 from engine.wording import counted
 from gui.state import State
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.editor import TrueTextEdit
 
 LINES = 3
@@ -17,16 +17,12 @@ class Subject(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self.editor = plain.named(TrueTextEdit(), "Text to compare")
-        self.editor.setPlaceholderText("Type or paste a text to compare on.")
+        self.editor = TrueTextEdit("Text to compare", "Type or paste a text to compare on.")
         self.editor.setTabChangesFocus(True)
         self.editor.setMinimumHeight(self.sizeHint().height())
         self.editor.set_source(state.text.source)
         self.chat, self.edit_chat = plain.ElidedLabel(), QPushButton("Edit the Chat")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in self.editor, self.chat, self.edit_chat:
-            row.addWidget(widget, widget is not self.edit_chat)
+        layouts.row(self.editor, self.chat, self.edit_chat, on=self, stretched=[self.editor, self.chat])
         self.editor.edited.connect(lambda: state.set_text(self.editor.history.text))
         self.editor.refused.connect(state.failed)
         self.edit_chat.clicked.connect(lambda: state.asked.emit("Inspect", None))

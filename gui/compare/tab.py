@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QTabWidget, QVBoxLayout
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QTabWidget
 
 from engine import InspectorError
 from engine.compare.report import REPORT_FORMATS, Report
@@ -15,7 +15,7 @@ from engine.compare.sides import PastedIds
 from engine.loading.environments import Environment, reading_in
 from engine.loading.identify import Identified, identify
 from gui.actions import Action, Menu
-from gui.compare.actions import Request
+from gui.compare.actions import WantedSide
 from gui.compare.changes_page import ChangesPage
 from gui.compare.dialogs import EnvironmentDialog, IdsDialog
 from gui.compare.notice import reread
@@ -27,7 +27,7 @@ from gui.settings import Recipe, recipes_from, recipes_text, stored_bytes
 from gui.shell.opener import Opener
 from gui.state import State
 from gui.tab import Tab
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.banner import Banner, Message, Severity
 from gui.widgets.edit_actions import edit_actions
 from gui.widgets.permissions import remedies
@@ -76,18 +76,18 @@ class CompareTab(Tab):
         ]
 
     def reveal(self, subject: object) -> None:
-        """A tuple of tokenizers or recipes replaces the sides after the first. A `Request` adds one."""
+        """A tuple of tokenizers or recipes replaces the sides after the first. A `WantedSide` adds one."""
         if isinstance(subject, tuple):
             for slot in self.session.slots[1:]:
                 self.session.remove(slot)
             for what in subject:
                 self.session.add(what)
             self.pages.setCurrentWidget(self.tokens)
-        elif isinstance(subject, Request):
+        elif isinstance(subject, WantedSide):
             buttons = {
-                Request.TOKENIZER: self.add_tokenizer,
-                Request.IDS: self.add_ids,
-                Request.PYTHON: self.add_python,
+                WantedSide.TOKENIZER: self.add_tokenizer,
+                WantedSide.IDS: self.add_ids,
+                WantedSide.PYTHON: self.add_python,
             }
             buttons[subject].click()
 
@@ -136,9 +136,14 @@ class CompareTab(Tab):
             adders.addWidget(plain.named(button, hint))
         adders.addStretch()
         self.sides.grid.addLayout(adders, 0, 0, 1, FIRST_NUMBER)
-        column = QVBoxLayout(self)
-        for widget in self.sides, self.banner, self.pages:
-            column.addWidget(widget, widget is self.pages)
+        layouts.column(
+            self.sides,
+            self.banner,
+            self.pages,
+            on=self,
+            stretched=[self.pages],
+            margins=layouts.USUAL_MARGINS,
+        )
         buttons = self.add_tokenizer, self.add_reading, self.add_ids, self.add_python
         rows = (widget for row in self.sides.rows for widget in (row.picker, row.unfold, row.remove))
         for earlier, later in pairwise((*buttons, *rows)):

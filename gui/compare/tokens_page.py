@@ -6,11 +6,9 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAccessible, QAccessibleEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QComboBox,
-    QHBoxLayout,
     QPushButton,
     QSizePolicy,
     QSplitter,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -28,7 +26,7 @@ from gui.compare.subject import Subject
 from gui.compare.view import ComparisonView
 from gui.state import State
 from gui.theme import theme_of
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.tokens import Mode
 
 LANE, HARD_LANE = "compare causes", "compare hard texts"
@@ -36,7 +34,7 @@ MODES = (Mode.CELLS, Mode.PIECES)
 INVITATION = (
     "Add a second side to see where it parts from the first: another tokenizer, another reading of the same "
     "files, ids that a server gave you, or the libraries in your own Python.\n\n"
-    "Or drop two tokenizers here, such as a GGUF and the folder of its original."
+    "Or drop two tokenizers here, such as a converted model and the folder of its original."
 )
 
 
@@ -63,10 +61,7 @@ class TokensPage(QWidget):
         super().__init__()
         self._state, self._session = state, session
         self.verdict, self.remark = plain.named(plain.label(), "Verdict"), plain.ElidedLabel()
-        font = self.verdict.font()
-        font.setPointSizeF(font.pointSizeF() * 1.35)
-        font.setBold(True)
-        self.verdict.setFont(font)
+        plain.emphasised(self.verdict, 1.35)
         self.remark.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self.previous = plain.flat_button("‹ Previous", "Previous difference (Shift+F3)")
         self.next = plain.flat_button("Next ›", "Next difference (F3)")
@@ -102,30 +97,25 @@ class TokensPage(QWidget):
         return [slot.tokenizer for slot in self._session.slots if slot.tokenizer]
 
     def step(self, direction: int) -> None:
-        if count := len(self.found or ()):
-            current = self.view.current
-            self._go_to(
-                (self.view.first_on_screen - (direction < 0) if current is None else current + direction)
-                % count
-            )
+        if not self.found:
+            return
+        if (current := self.view.current) is None:
+            # Either way, the step leads to the nearest difference on that side of the screen's top.
+            current = self.view.first_on_screen - 1 if direction > 0 else self.view.first_on_screen
+        self._go_to((current + direction) % len(self.found))
 
     def _lay_out(self) -> None:
-        header = QHBoxLayout()
-        steps = self.previous, self.next
-        for widget in self.verdict, *steps, self.remark, self.try_hard, *self._keys, self.mode:
-            header.addWidget(widget, widget is self.remark, Qt.AlignmentFlag.AlignVCenter)
-        column = QVBoxLayout(lower := QWidget())
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(header)
-        column.addWidget(self.view, 1)
-        column.addWidget(self.cause)
+        parts = self.verdict, self.previous, self.next, self.remark, self.try_hard, *self._keys, self.mode
+        header = layouts.row(*parts, stretched=[self.remark])
+        for part in parts:
+            header.setAlignment(part, Qt.AlignmentFlag.AlignVCenter)
+        lower = QWidget()
+        layouts.column(header, self.view, self.cause, on=lower, stretched=[self.view])
         self.splitter.addWidget(self.subject)
         self.splitter.addWidget(lower)
         self.splitter.setStretchFactor(1, 1)
         self.splitter.setCollapsible(1, False)
-        whole = QVBoxLayout(self)
-        whole.setContentsMargins(0, 6, 0, 0)
-        whole.addWidget(self.splitter)
+        layouts.column(self.splitter, on=self, margins=(0, 6, 0, 0))
         self.setFocusProxy(self.view)
 
     def _show_result(self) -> None:
@@ -144,8 +134,10 @@ class TokensPage(QWidget):
         self._describe([], [self.verdict.text()])
         self._show_placeholder()
         if found:
+            self._mark(number := min(self.view.first_on_screen, len(found) - 1))
             # While the user types, the view stays where they have put it.
-            (self._go_to if was_blank else self._mark)(min(self.view.first_on_screen, len(found) - 1))
+            if was_blank:
+                self.view.reveal(number)
 
     def _show_placeholder(self) -> None:
         session, result = self._session, self._session.result

@@ -8,12 +8,12 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPalette
-from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QToolTip, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QToolTip
 
 from engine.corpus.plots import Bars, Histogram
 from engine.corpus.tables import LOSSY_SHARE
 from gui.theme import caption_font, faded, theme_of
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 
 SLANT_DEGREES = 40
 LONGEST_NAME_PIXELS = 110
@@ -48,11 +48,9 @@ class Chart(QFrame):
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.getPlotItem().setContentsMargins(0, 8, 14, 0)
         self.plot.viewport().installEventFilter(self)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(10, 6, 6, 4)
-        column.setSpacing(0)
-        column.addWidget(self.caption)
-        column.addWidget(self.plot, 1)
+        layouts.column(
+            self.caption, self.plot, on=self, stretched=[self.plot], spacing=0, margins=(10, 6, 6, 4)
+        )
 
     def show_plot(self, shown: Bars | Histogram) -> None:
         self.shown = shown
@@ -92,10 +90,9 @@ class Chart(QFrame):
             text = self.shown.describe(self._x_at(event.pos()))
             QToolTip.showText(event.globalPos(), plain.tooltip(text), self)
             return True
-        is_press = isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseButtonPress
-        if is_press and isinstance(self.shown, Bars):
-            assert isinstance(event, QMouseEvent)
-            if 0 <= (group := round(self._x_at(event.position().toPoint()))) < len(self.shown.names):
+        if isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseButtonPress:
+            group = round(self._x_at(event.position().toPoint()))
+            if isinstance(self.shown, Bars) and 0 <= group < len(self.shown.names):
                 self.picked.emit(self.shown.names[group])
         return False
 

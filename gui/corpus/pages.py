@@ -222,8 +222,7 @@ def _choice(name: str, choices: Mapping[str, str]) -> QComboBox:
 def _row(controls: Mapping[str, QWidget]) -> QHBoxLayout:
     row = QHBoxLayout()
     for caption, control in controls.items():
-        row.addWidget(label := plain.label(caption))
-        label.setBuddy(control)
+        row.addWidget(plain.buddy(caption, control))
         row.addWidget(control)
     row.addSpacing(6)
     return row

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import count, pairwise
+from itertools import pairwise
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from engine import InspectorError, Tokenizer
 from engine.corpus.labels import labels_of
 from gui.settings import Recipe
 from gui.state import State
 from gui.theme import theme_of
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.banner import Message, Severity
 from gui.widgets.flow import FlowLayout
 from gui.widgets.permissions import remedies
@@ -43,9 +43,7 @@ class Roster(QWidget):
         self.keep_button.clicked.connect(self._keep)
         self.keep_button.setToolTip("Keep the toolbar's tokenizer here as it is, to compare another with it.")
         self._flow = FlowLayout(strip := QWidget())
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(strip, 1)
+        row = layouts.row(strip, on=self, stretched=[strip])
         for button in self.keep_button, self.add_button:
             row.addWidget(button, alignment=Qt.AlignmentFlag.AlignTop)
         state.tokenizer_changed.connect(self._follow_toolbar)
@@ -66,7 +64,7 @@ class Roster(QWidget):
         workers = self._state.workers
         self._loading.append(recipe)
         workers.run(
-            next(lane for lane in map("corpus load {}".format, count()) if not workers.busy(lane)),
+            workers.free_lane("corpus load"),
             lambda: recipe.load().prepared(),
             partial(self._adopt, recipe),
             failed=partial(self._refuse, recipe),
@@ -159,10 +157,6 @@ class Chip(QFrame):
         swatch, name = plain.label("■"), plain.ElidedLabel(label)
         swatch.setStyleSheet(f"color: {colour.name()}")
         name.setMaximumWidth(LONGEST_LABEL_PIXELS)
-        self.total = plain.label("" if total is None else f"{total:,} tokens")
-        self.total.setStyleSheet("font-weight: bold")
+        self.total = plain.emphasised(plain.label("" if total is None else f"{total:,} tokens"))
         self.remove_button = plain.flat_button("✕", f"Remove {label}")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(8, 0, 4, 0)
-        for widget in swatch, name, self.total, self.remove_button:
-            row.addWidget(widget)
+        layouts.row(swatch, name, self.total, self.remove_button, on=self, margins=(8, 0, 4, 0))

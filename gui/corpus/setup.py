@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QMenu, QPushButton, QWidget
 
 from engine.corpus import Method, Report
 from engine.corpus.files import Layout
-from gui.widgets import plain
+from engine.wording import counted
+from gui.widgets import layouts, plain
 from gui.widgets.file_dialogs import COMMON_CHARSETS, ask_for_files, ask_for_folder
 
 AUTOMATIC = "Automatic"
@@ -37,14 +38,9 @@ class Setup(QWidget):
         menu.addAction("&Files…", self.ask_for_files)
         menu.addAction("F&older…", self.ask_for_folder)
 
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(add)
-        row.addWidget(self.clear_button)
-        row.addWidget(self.summary, 1)
+        row = layouts.row(add, self.clear_button, self.summary, on=self, stretched=[self.summary])
         for caption, box in ("Fiel&d", self.field), ("E&ncoding", self.charset):
-            row.addWidget(label := plain.label(caption))
-            label.setBuddy(box)
+            row.addWidget(plain.buddy(caption, box))
             row.addWidget(box)
             row.addSpacing(6)
             box.activated.connect(self.changed)
@@ -78,8 +74,8 @@ class Setup(QWidget):
         self.set_paths(paths)
 
     def show_report(self, report: Report) -> None:
-        files, size = len(report.files), self.locale().formattedDataSize(sum(f.size for f in report.files), 1)
-        self._show_paths(f"{files:,} file{'s' * (files != 1)}, {size}")
+        size = self.locale().formattedDataSize(sum(file.size for file in report.files), 1)
+        self._show_paths(f"{counted(len(report.files), 'file')}, {size}")
         self._offer_fields(report.fields, report.method.field)
         self.by_line.setEnabled(any(file.layout is Layout.TEXT for file in report.files))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QKeySequence, QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QVBoxLayout
+from PySide6.QtWidgets import QStackedWidget
 
 from engine import InspectorError, Tokenizer
 from engine.corpus import Method, count, tables
@@ -27,10 +27,10 @@ from gui.offers import Offer
 from gui.settings import Recipe, recipes_from, recipes_text
 from gui.state import State
 from gui.tab import Tab
+from gui.widgets import layouts
 from gui.widgets.banner import Banner, Message, Severity
 
-COUNT, EXAMPLE = "corpus", "corpus example"
-"""Lanes."""
+COUNT_LANE, EXAMPLE_LANE = "corpus", "corpus example"
 MAX_NOTES = 20
 
 
@@ -47,10 +47,8 @@ class CorpusTab(Tab):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.placard)
         self._stack.addWidget(self.results)
-        column = QVBoxLayout(self)
-        for widget in self.setup, self.roster, self.banner:
-            column.addWidget(widget)
-        column.addWidget(self._stack, 1)
+        widgets = self.setup, self.roster, self.banner, self._stack
+        layouts.column(*widgets, on=self, stretched=[self._stack], margins=layouts.USUAL_MARGINS)
 
         self.setup.changed.connect(self.count)
         self.roster.changed.connect(self.count)
@@ -58,7 +56,7 @@ class CorpusTab(Tab):
         self.placard.files_button.clicked.connect(self.setup.ask_for_files)
         self.placard.folder_button.clicked.connect(self.setup.ask_for_folder)
         self.placard.again_button.clicked.connect(self.count)
-        self.placard.cancel_button.clicked.connect(lambda: state.workers.cancel(COUNT))
+        self.placard.cancel_button.clicked.connect(lambda: state.workers.cancel(COUNT_LANE))
         self.results.cost.narrowed.connect(self.setup.set_paths)
         self.results.opened.connect(self._find_example)
         state.tokenizer_changed.connect(self._inspect_awaited)
@@ -104,8 +102,8 @@ class CorpusTab(Tab):
 
     def count(self) -> None:
         workers = self.state.workers
-        workers.cancel(COUNT)
-        workers.cancel(EXAMPLE)
+        workers.cancel(COUNT_LANE)
+        workers.cancel(EXAMPLE_LANE)
         self._stack.setCurrentWidget(self.placard)
         self.banner.show_messages([])
         self.roster.show_totals(())
@@ -116,7 +114,7 @@ class CorpusTab(Tab):
             self.placard.explain("Waiting for a tokenizer")
         elif not self._is_due:
             workers.run(
-                COUNT,
+                COUNT_LANE,
                 partial(_count, self.setup.paths, self.roster.tokenizers, self.setup.method),
                 self._show_report,
                 failed=self._refuse,
@@ -136,7 +134,7 @@ class CorpusTab(Tab):
 
     def _show_progress(self) -> None:
         for request in self.state.workers.running:
-            if request.lane == COUNT:
+            if request.lane == COUNT_LANE:
                 self.placard.show_progress(request)
 
     def _refuse(self, error: InspectorError) -> None:
@@ -164,7 +162,7 @@ class CorpusTab(Tab):
         assert self.results.counted and row.tally and row.lead
         work = partial(find_example, self.results.counted.report, row.tally, row.lead)
         done = partial(self._inspect, row.tally.tokenizer)
-        self.state.workers.run(EXAMPLE, work, done, label="Finding the example")
+        self.state.workers.run(EXAMPLE_LANE, work, done, label="Finding the example")
 
     def _inspect(self, tokenizer: Tokenizer, example: Example) -> None:
         if tokenizer is not self.state.tokenizer:

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QLabel, QVBoxLayout
-
 from engine import Encoding, InspectorError
 from engine.display import look_of
 from engine.explain import Explanation, StageName, explain, explain_dropped
@@ -11,7 +9,7 @@ from gui.explain.stages import StageRow
 from gui.explain.tree import StepTree
 from gui.parts import DetailSection
 from gui.state import State
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 
 LANE = "explain"
 
@@ -25,10 +23,7 @@ class SplitSection(DetailSection):
         self.tree = StepTree()
         self.remarks, self.method, self.reason = (plain.label(wrap=True, selectable=True) for _ in range(3))
         self._parts = (*self.rows.values(), self.remarks, self.method, self.reason, self.tree)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        for part in self._parts:
-            column.addWidget(part)
+        layouts.column(*self._parts, on=self)
         self.tree.selectionModel().currentChanged.connect(self._show_reason)
         state.encoding_changed.connect(self._forget)
         self._forget()
@@ -53,7 +48,7 @@ class SplitSection(DetailSection):
 
     def _show_failure(self, error: InspectorError) -> None:
         self._forget()
-        _say(self.remarks, str(error))
+        plain.say_or_hide(self.remarks, str(error))
 
     def _show(self, encoding: Encoding, explanation: Explanation) -> None:
         tokens, selection = explanation.tokens, self.state.selection
@@ -65,16 +60,11 @@ class SplitSection(DetailSection):
                 row.show_stage(stages[name], [(look_of(encoding, index), index) for index in tokens], marked)
             elif name in stages:
                 row.show_stage(stages[name])
-        _say(self.remarks, "\n".join(explanation.remarks))
-        _say(self.method, explanation.method)
+        plain.say_or_hide(self.remarks, "\n".join(explanation.remarks))
+        plain.say_or_hide(self.method, explanation.method)
         self.tree.setVisible(bool(explanation.accounts))
         self.tree.show_accounts(explanation.accounts, selection)
         self._show_reason()
 
     def _show_reason(self) -> None:
-        _say(self.reason, self.tree.reason)
-
-
-def _say(label: QLabel, text: str) -> None:
-    label.setText(text)
-    label.setVisible(bool(text))
+        plain.say_or_hide(self.reason, self.tree.reason)

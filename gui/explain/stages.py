@@ -46,14 +46,14 @@ class StageRow(QWidget):
         if not self.stage:
             return
         theme, palette = theme_of(self.palette()), self.palette()
-        plain = Style(palette.text().color(), palette.base().color(), palette.mid().color())
+        neutral = Style(palette.text().color(), palette.base().color(), palette.mid().color())
         with QPainter(self) as painter:
             painter.setFont(caption_font())
             painter.setPen(theme.faint)
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignTop, self.stage.name)
             painter.setFont(self.font())
             for number, (part, box) in enumerate(self._boxes(self.width())):
-                style = theme.style(*self._looks[number]) if self._looks else plain
+                style = theme.style(*self._looks[number]) if self._looks else neutral
                 style = style if self.stage.parts else theme.style(Look.DROPPED)
                 style.paint(painter, box)
                 if number in self._marked:

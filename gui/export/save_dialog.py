@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFormLayout,
-    QHBoxLayout,
     QLineEdit,
     QPushButton,
     QWidget,
@@ -16,7 +15,7 @@ from engine import InspectorError, Tokenizer
 from engine.export.saving import native_files, prefixed, save
 from gui.export.writing import write
 from gui.state import State
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.dialog import Dialog
 from gui.widgets.file_dialogs import ask_for_folder
 
@@ -36,9 +35,7 @@ class SaveDialog(Dialog):
         buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
         self.save_button = buttons.button(kinds.Save)
 
-        place = QHBoxLayout()
-        place.addWidget(self.folder, 1)
-        place.addWidget(browse)
+        place = layouts.row(self.folder, browse, stretched=[self.folder])
         form = QFormLayout(self)
         form.addRow("Tokenizer", plain.ElidedLabel(tokenizer.name))
         form.addRow("Folder", place)

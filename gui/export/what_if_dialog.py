@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QTextOption
-from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QLabel, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QPlainTextEdit, QWidget
 
 from engine import InspectorError, Tokenizer
 from engine.display import visible
@@ -27,11 +27,7 @@ class WhatIfDialog(Dialog):
         self._state, self._window, self._tokenizer = state, window, tokenizer
         self._trial: Trial | None = None
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
-        self.verdict = plain.label()
-        font = self.verdict.font()
-        font.setBold(True)
-        font.setPointSizeF(font.pointSizeF() * 1.3)
-        self.verdict.setFont(font)
+        self.verdict = plain.emphasised(plain.label(), 1.3)
         self.details = plain.label(wrap=True, selectable=True)
 
         grid = QGridLayout(self)
@@ -63,9 +59,7 @@ class WhatIfDialog(Dialog):
         option.setFlags(QTextOption.Flag.ShowTabsAndSpaces)
         editor.document().setDefaultTextOption(option)
         editor.textChanged.connect(self._wait_for_pause)
-        heading = QLabel(caption)
-        heading.setBuddy(editor)
-        grid.addWidget(heading, 0, column)
+        grid.addWidget(plain.buddy(caption, editor), 0, column)
         grid.addWidget(editor, 1, column)
         return editor
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QWidget
@@ -19,8 +18,7 @@ def write(state: State, window: QWidget, path: Path, work: Callable[[bool], obje
     """`work` writes to `path`, and is told whether it may overwrite."""
 
     def start(overwrite: bool) -> None:
-        # In a lane that is in use, this write would cancel the one before.
-        lane = next(name for name in map("write {}".format, count()) if not state.workers.busy(name))
+        lane = state.workers.free_lane("write")
         state.workers.run(lane, partial(work, overwrite), confirm, failed=fail, label=f"Writing {path.name}")
 
     def confirm(_: object) -> None:

@@ -1,13 +1,14 @@
 """Says whether the decoded text encodes to the same ids, and steps through the places where it does not."""
 
 from bisect import bisect_left, bisect_right
+from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.pasted import Decoded
 from engine.pasted.review import count_places, describe_drift, marked_tokens
 from gui.state import State
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 
 
 class DriftBar(QWidget):
@@ -18,19 +19,16 @@ class DriftBar(QWidget):
         self.verdict = plain.ElidedLabel()
         self.previous = plain.flat_button("Previous", "Previous drift (Shift+F8)")
         self.next = plain.flat_button("Next", "Next drift (F8)")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.verdict, 1)
-        for button, direction in (self.previous, -1), (self.next, 1):
-            button.clicked.connect(lambda _, direction=direction: self.step(direction))
-            row.addWidget(button)
+        layouts.row(self.verdict, self.previous, self.next, on=self, stretched=[self.verdict])
+        self.previous.clicked.connect(partial(self.step, -1))
+        self.next.clicked.connect(partial(self.step, 1))
 
     def has_places(self) -> bool:
         return bool(self._decoded and self._decoded.drifts)
 
     def show_decoded(self, decoded: Decoded | None) -> None:
         self._decoded = decoded
-        self._say(_verdict(decoded))
+        self.verdict.say(_verdict(decoded))
         for button in self.previous, self.next:
             button.setEnabled(self.has_places())
 
@@ -43,11 +41,7 @@ class DriftBar(QWidget):
         index = (bisect_right(starts, here) if direction > 0 else bisect_left(starts, here) - 1) % len(places)
         self._state.select(places[index], self)
         change = describe_drift(drifts[index], decoded.listing, decoded.vocabulary)
-        self._say(f"Drift {index + 1:,} of {len(drifts):,}: {change}")
-
-    def _say(self, text: str) -> None:
-        self.verdict.setText(text)
-        self.verdict.setToolTip(plain.tooltip(text))
+        self.verdict.say(f"Drift {index + 1:,} of {len(drifts):,}: {change}")
 
 
 def _verdict(decoded: Decoded | None) -> str:

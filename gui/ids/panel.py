@@ -33,10 +33,8 @@ class IdsPanel(InputPanel):
         super().__init__(state)
         self._arrays: Listing | None = None
         """From a file that the editor cannot show, until the user types or pastes."""
-        self.editor = plain.named(TrueTextEdit(), "Ids")
-        self.editor.setPlaceholderText(INVITATION)
-        self.text = plain.named(TrueTextEdit(), "Decoded text")
-        self.text.setPlaceholderText("The decoded text")
+        self.editor = TrueTextEdit("Ids", INVITATION)
+        self.text = TrueTextEdit("Decoded text", "The decoded text")
         self.skip_special = QCheckBox("Skip special to&kens")
         self.skip_special.setToolTip("Leave special tokens, and -100, out of the decoded text.")
         self.drift = DriftBar(state)
@@ -141,6 +139,7 @@ class IdsPanel(InputPanel):
     def _show_selection(self) -> None:
         encoding = self.state.encoding
         is_shown = isinstance(encoding, Decoded) and encoding.source == self.text.source
-        self.text.set_marks(marked := self.state.selected_bytes if is_shown else range(0), range(0))
+        marked = self.state.selected_bytes if is_shown else range(0)
+        self.text.set_marks(marked)
         if marked:
             self.text.reveal(marked.start)

@@ -2,13 +2,12 @@
 
 from itertools import groupby
 
-from PySide6.QtWidgets import QVBoxLayout
-
 from engine.display.facts import character_facts, whole_characters
 from engine.display.finding import bytes_under
 from gui.inspect.facts import FactGrid
 from gui.parts import DetailSection
 from gui.state import State
+from gui.widgets import layouts
 
 MOST_CHARACTERS, MOST_ROWS = 256, 16
 
@@ -19,9 +18,7 @@ class CharacterSection(DetailSection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.grid = FactGrid(3)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.grid)
+        layouts.column(self.grid, on=self)
 
     def show_selection(self) -> None:
         encoding, state = self.state.encoding, self.state

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QComboBox, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QComboBox, QWidget
 
 from engine import Encoding
 from engine.display import Look
@@ -14,7 +14,7 @@ from engine.encoding import Layer
 from engine.wording import counted
 from gui.state import State
 from gui.theme import theme_of
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.tokens import Mode
 
 TALLIED_AT_ONCE_BYTES = 20_000
@@ -30,7 +30,7 @@ class Counts(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self.tokens, self.sizes = plain.label(), plain.ElidedLabel()
+        self.tokens, self.sizes = plain.emphasised(plain.label(), 1.5), plain.ElidedLabel()
         self.limit = plain.flat_button("", "The model's maximum length")
         self.chips = {look: Chip(look) for look in Look if look is not Look.TEXT}
         self.mode = plain.named(QComboBox(), "How tokens are shown")
@@ -38,21 +38,10 @@ class Counts(QWidget):
         self.loss = QCheckBox("Loss mask")
         self.loss.setChecked(True)
         self.loss.setToolTip("Tokens that training learns from get a green bar, and the others fade.")
-        font = self.tokens.font()
-        font.setPointSizeF(font.pointSizeF() * 1.5)
-        font.setBold(True)
-        self.tokens.setFont(font)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.tokens)
-        row.addWidget(self.limit)
-        row.addSpacing(4)
-        row.addWidget(self.sizes, 1)
+        parts = self.tokens, self.limit, self.sizes, *self.chips.values(), self.loss, self.mode
+        layouts.row(*parts, on=self, stretched=[self.sizes]).insertSpacing(2, 4)
         for look, chip in self.chips.items():
-            row.addWidget(chip)
             chip.clicked.connect(partial(self._step, look))
-        row.addWidget(self.loss)
-        row.addWidget(self.mode)
         self._expiry = QTimer(self, singleShot=True, interval=OLD_TALLY_MS)
         self._expiry.timeout.connect(lambda: self._show_tally(None))
         self.limit.clicked.connect(self._select_excess)
@@ -98,8 +87,7 @@ class Counts(QWidget):
     def _show_tally(self, counts: Tally | None) -> None:
         self._expiry.stop()
         encoding = self._state.encoding
-        self.sizes.setText(_sizes(encoding, counts) if counts and encoding is not None else "")
-        self.sizes.setToolTip(self.sizes.text())
+        self.sizes.say(_sizes(encoding, counts) if counts and encoding is not None else "")
         for look, chip in self.chips.items():
             chip.show_count(counts.looks[look] if counts else 0)
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QSettings, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from engine import Encoding, Kind, Tokenizer
 from engine.display import Look, cells, look_of, visible, visible_bytes, visible_piece
@@ -20,7 +20,7 @@ from gui.inspect.fold import Fold
 from gui.parts import DetailSection
 from gui.state import State
 from gui.theme import text_font, theme_of
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 
 Fact = tuple[str, str]
 HINT = "Select a token to see what it is made of."
@@ -45,12 +45,8 @@ class Details(QScrollArea):
         )
         self.folds = {title: Fold(state, title, name) for title, name in registry.DETAIL_SECTIONS.items()}
         self.setWidget(page := QWidget())
-        column = QVBoxLayout(page)
-        column.setContentsMargins(6, 4, 4, 4)
-        column.setSpacing(8)
-        for widget in self.heading, self.meaning, self.grid, self.vocabulary_button, *self.folds.values():
-            column.addWidget(widget)
-        column.addStretch(1)
+        parts = self.heading, self.meaning, self.grid, self.vocabulary_button, *self.folds.values()
+        layouts.column(*parts, on=page, spacing=8, margins=(6, 4, 4, 4)).addStretch(1)
         state.selection_changed.connect(self._refresh)
         state.tokenizer_changed.connect(self._refresh)
         state.encoding_changed.connect(self._after_encoding)
@@ -83,13 +79,9 @@ class Details(QScrollArea):
             )
         elif not tokens:
             stretch = state.selected_bytes
-            facts = [("Bytes", hexadecimal(encoding.source[stretch.start : stretch[: SHOWN_BYTES + 1].stop]))]
-            self._show(
-                _label(encoding, stretch),
-                Look.DROPPED,
-                MEANINGS[Look.DROPPED],
-                [*facts, ("Span", span(stretch))],
-            )
+            first_bytes = encoding.source[stretch.start : stretch[: SHOWN_BYTES + 1].stop]
+            facts = [("Bytes", hexadecimal(first_bytes)), ("Span", span(stretch))]
+            self._show(_label(encoding, stretch), Look.DROPPED, MEANINGS[Look.DROPPED], facts)
         else:
             self._show_tokens(encoding, tokens)
         self.vocabulary_button.setVisible(state.selected_id is not None)
@@ -97,17 +89,12 @@ class Details(QScrollArea):
             fold.refresh()
 
     def _show_tokens(self, encoding: Encoding, tokens: range) -> None:
-        label = _label(encoding, bytes_under(encoding, tokens)) or visible_piece(
-            encoding.token(tokens.start).piece
-        )
+        first_piece = visible_piece(encoding.token(tokens.start).piece)
+        label = _label(encoding, bytes_under(encoding, tokens)) or first_piece
         if len(tokens) == 1:
-            look, facts = (
-                look_of(encoding, tokens.start),
-                list(_token_facts(self._state, encoding, tokens.start)),
-            )
-            self._show(
-                label or look.value, look, "" if look is Look.TEXT else MEANINGS[look], facts, tokens.start
-            )
+            index, look = tokens.start, look_of(encoding, tokens.start)
+            facts = list(_token_facts(self._state, encoding, index))
+            self._show(label or look.value, look, "" if look is Look.TEXT else MEANINGS[look], facts, index)
         else:
             folds = _is_fold(encoding, tokens)
             look, hint = (look_of(encoding, tokens.start), FOLD_HINT) if folds else (Look.TEXT, "")
@@ -118,8 +105,7 @@ class Details(QScrollArea):
 
     def _show(self, label: str, look: Look, meaning: str, facts: list[Fact], index: int = 0) -> None:
         self.heading.show_label(label, look, index)
-        self.meaning.setText(meaning)
-        self.meaning.setVisible(bool(meaning))
+        plain.say_or_hide(self.meaning, meaning)
         self.grid.show_facts(facts)
 
     def _show_count(self, count: int) -> None:
@@ -149,10 +135,8 @@ class Heading(QWidget):
         return self.sizeHint()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        style, area = (
-            theme_of(self.palette()).style(self._look, self._index),
-            self.rect().adjusted(14, 0, -14, 0),
-        )
+        style = theme_of(self.palette()).style(self._look, self._index)
+        area = self.rect().adjusted(14, 0, -14, 0)
         with QPainter(self) as painter:
             style.paint(painter, QRectF(self.rect()), 6)
             painter.setPen(style.ink)

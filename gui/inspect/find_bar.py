@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from engine.display import Look
 from engine.display.finding import Found, Target, find
 from gui.state import NO_TOKENS, State
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.caret import extends
 
 BY_TEXT, BY_ID = "Text", "Ids"
@@ -29,11 +29,7 @@ class FindBar(QWidget):
         self.by.addItems([BY_TEXT, BY_ID])
         self.field = plain.named(QLineEdit(), "Find")
         self.outcome = plain.ElidedLabel()
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.by)
-        row.addWidget(self.field, 1)
-        row.addWidget(self.outcome, 1)
+        row = layouts.row(self.by, self.field, self.outcome, on=self, stretched=[self.field, self.outcome])
         for sign, name, run in (
             ("↑", "Find the previous", lambda: self.step(-1)),
             ("↓", "Find the next", lambda: self.step(1)),

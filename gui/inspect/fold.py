@@ -4,25 +4,21 @@ from pkgutil import resolve_name
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from gui.parts import DetailSection
 from gui.state import State
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 
 
 class Fold(QWidget):
-    """A section under its title."""
-
     def __init__(self, state: State, title: str, class_name: str) -> None:
         super().__init__()
         self._state, self._class_name = state, class_name
         self._section: DetailSection | None = None
         self.button = FoldButton(title)
         self.button.toggled.connect(self.refresh)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.addWidget(self.button)
+        self._column = layouts.column(self.button, on=self)
 
     def section(self) -> DetailSection:
         if not self._section:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QPoint, QSettings, Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QMenu, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from engine import Tokenizer
 from engine.inputs import Text
@@ -23,6 +23,8 @@ from gui.parts import Example, InputPanel
 from gui.settings import stored_bytes
 from gui.state import State
 from gui.tab import Tab
+from gui.widgets import layouts
+from gui.widgets.context_menu import pop_up
 from gui.widgets.tabs import Tabs
 
 if TYPE_CHECKING:
@@ -130,9 +132,7 @@ class InspectTab(Tab):
         self._columns.addWidget(self.details)
         self._columns.setCollapsible(0, False)
         self._columns.setSizes([3 * DETAILS_WIDTH, DETAILS_WIDTH])
-        column = QVBoxLayout(self)
-        column.setContentsMargins(10, 6, 8, 2)
-        column.addWidget(self._columns)
+        layouts.column(self._columns, on=self, margins=(10, 6, 8, 2))
         self.setFocusProxy(self.editor)
 
     def _connect(self) -> None:
@@ -163,11 +163,8 @@ class InspectTab(Tab):
         return [*copy_actions(self.state), jump]
 
     def _show_menu(self, area: QWidget, point: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for action in self._token_actions():
-            menu.addAction(action.text, action.trigger).setEnabled(action.is_enabled)
-        menu.popup(area.mapToGlobal(point))
+        items = [(action.text, action.trigger, action.is_enabled) for action in self._token_actions()]
+        pop_up(self, area.mapToGlobal(point), items)
 
     def _show_in_vocabulary(self) -> None:
         self.state.asked.emit("Vocabulary", self.state.selected_id)

@@ -1,13 +1,12 @@
 """The Text input: the editor, tied to the state's text, selection and hover."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QVBoxLayout
 
 from engine import Encoding
 from engine.display.finding import bytes_under
 from gui.parts import InputPanel
 from gui.state import NO_TOKENS, State
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.editor import TrueTextEdit
 
 LINES = 5
@@ -20,17 +19,14 @@ class TextPanel(InputPanel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.editor = plain.named(TrueTextEdit(), "Text to tokenize")
-        self.editor.setPlaceholderText("Type or paste a text, or drop a file anywhere in the window.")
+        self.editor = TrueTextEdit(
+            "Text to tokenize", "Type or paste a text, or drop a file anywhere in the window."
+        )
         self.was_typed = False
         """The text's last change was made in the editor, at its caret."""
         self.remark = plain.ElidedLabel()
         self.remark.hide()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(2)
-        column.addWidget(self.editor)
-        column.addWidget(self.remark)
+        layouts.column(self.editor, self.remark, on=self, spacing=2)
         self.setFocusProxy(self.editor)
         self.editor.edited.connect(self._send_text)
         self.editor.refused.connect(state.failed)
@@ -60,14 +56,13 @@ class TextPanel(InputPanel):
     def _encoding(self) -> Encoding | None:
         """The encoding, if its spans are positions in the editor's text."""
         state, encoding = self.state, self.state.encoding
-        is_current = state.input is state.text and encoding is not None and encoding.aligned
-        return (
-            encoding if is_current and encoding and (encoding.provisional or not state.is_encoding) else None
-        )
+        if not encoding or not encoding.aligned or state.input is not state.text:
+            return None
+        return encoding if encoding.provisional or not state.is_encoding else None
 
     def _send_text(self) -> None:
         self.state.set_text(self.editor.history.text)
-        self.editor.set_marks(NO_TOKENS, NO_TOKENS)
+        self.editor.set_marks()
 
     def send_selection(self) -> None:
         if not (encoding := self._encoding):

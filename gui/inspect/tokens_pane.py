@@ -4,12 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import QSettings, Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gui.actions import Action, Menu
 from gui.inspect.counts import Counts
 from gui.inspect.find_bar import FindBar
 from gui.state import NO_TOKENS, State
+from gui.widgets import layouts
 from gui.widgets.banner import Banner, Message, Severity
 from gui.widgets.tokens import Mode, TokenView
 
@@ -29,11 +30,8 @@ class TokensPane(QWidget):
         self._state = state
         self.counts, self.find_bar, self.view = Counts(state), FindBar(state), TokenView()
         self.banner = Banner("About the input")
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        for widget in self.counts, self.find_bar, self.banner, self.view:
-            column.addWidget(widget, widget is self.view)
+        parts = self.counts, self.find_bar, self.banner, self.view
+        layouts.column(*parts, on=self, stretched=[self.view], spacing=4)
         self.view.set_placeholder("Loading the tokenizer…")
         self.counts.stepped.connect(self.find_bar.step_through)
         self.counts.mode.currentIndexChanged.connect(lambda index: self.view.set_mode(MODES[index]))

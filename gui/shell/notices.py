@@ -71,7 +71,9 @@ class Alerts(QObject):
         self._show()
 
     def _withdraw(self, *topics: Topic) -> None:
-        if [self._messages.pop(topic) for topic in topics if topic in self._messages]:
+        if withdrawn := self._messages.keys() & topics:
+            for topic in withdrawn:
+                del self._messages[topic]
             self._show()
 
     def _forget(self, dismissed: Message) -> None:

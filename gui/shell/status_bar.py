@@ -3,10 +3,10 @@
 from time import monotonic
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout, QStatusBar, QWidget
+from PySide6.QtWidgets import QStatusBar, QWidget
 
 from gui.state import State
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.progress import ProgressBar
 from gui.workers import Request
 
@@ -63,10 +63,7 @@ class Progress(QWidget):
         self.bar.setFixedSize(140, 12)
         self.cancel_button = plain.flat_button("Cancel", "Cancel this work")
         self.cancel_button.clicked.connect(self.cancel)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in self.label, self.bar, self.cancel_button:
-            row.addWidget(widget)
+        layouts.row(self.label, self.bar, self.cancel_button, on=self)
         self._timer = QTimer(self, singleShot=True, interval=round(SHOWN_AFTER_SECONDS * 1000 / 3))
         self._timer.timeout.connect(self._refresh)
         self._workers.changed.connect(self._refresh)

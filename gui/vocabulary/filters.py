@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from engine import Kind
 from engine.lexicon import Query, SearchBy, Summary
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 
 PROMPTS = {
     SearchBy.TEXT_OR_ID: "Search for text, a piece, an id or a range such as 100-200",
@@ -27,11 +27,8 @@ class Filters(QWidget):
         self.by.addItems([by.value for by in SearchBy])
         self.kind = plain.named(QComboBox(), "Kind")
         self.script = plain.named(QComboBox(maxVisibleItems=20), "Script")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.search, 1)
+        layouts.row(self.search, self.by, self.kind, self.script, on=self, stretched=[self.search])
         for box in self.by, self.kind, self.script:
-            row.addWidget(box)
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
             box.currentIndexChanged.connect(self.changed)
         self.search.textChanged.connect(self.changed)

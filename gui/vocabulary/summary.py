@@ -5,12 +5,12 @@ from functools import partial
 from itertools import islice
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from engine import Vocabulary
 from engine.display import visible_piece
 from engine.lexicon import Summary
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.tables import RIGHT
 
 LISTED_TOKENS = 1000
@@ -26,11 +26,7 @@ class SummaryPanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__(minimumWidth=200)
-        self.size_label, self.algorithm = plain.label(), plain.label(wrap=True)
-        font = self.size_label.font()
-        font.setBold(True)
-        font.setPointSizeF(font.pointSizeF() * 1.3)
-        self.size_label.setFont(font)
+        self.size_label, self.algorithm = plain.emphasised(plain.label(), 1.3), plain.label(wrap=True)
         self.tree = plain.named(QTreeWidget(columnCount=2), "Summary")
         self.tree.setHeaderHidden(True)
         self.tree.setIndentation(12)
@@ -38,10 +34,7 @@ class SummaryPanel(QWidget):
         self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.tree.itemClicked.connect(self._follow)
         self.tree.itemActivated.connect(self._follow)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 0, 0, 0)
-        for widget in self.size_label, self.algorithm, self.tree:
-            column.addWidget(widget)
+        layouts.column(self.size_label, self.algorithm, self.tree, on=self, margins=(6, 0, 0, 0))
 
     def show_summary(self, summary: Summary, vocabulary: Vocabulary) -> None:
         def token_line(token_id: int, detail: str) -> Line:

@@ -24,7 +24,7 @@ from gui.vocabulary.filters import Filters
 from gui.vocabulary.model import FIELDS, VocabularyModel
 from gui.vocabulary.summary import SummaryPanel
 from gui.vocabulary.table import VocabularyTable
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 
 NO_MATCH = "No token fits. Try a shorter search, or all kinds and scripts."
 HOW_TO_FIND = "Double-click a token, or press Enter, to see its places in the text."
@@ -45,10 +45,7 @@ class VocabularyTab(Tab):
         self.remark = plain.ElidedLabel()
 
         left = QWidget()
-        column = QVBoxLayout(left)
-        column.setContentsMargins(0, 0, 6, 0)
-        for widget in self.filters, self.table, self.remark:
-            column.addWidget(widget)
+        layouts.column(self.filters, self.table, self.remark, on=left, margins=(0, 0, 6, 0))
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.addWidget(left)
         self._splitter.addWidget(self.summary)

@@ -2,11 +2,12 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QHeaderView, QMenu, QTableView
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from engine import Token
 from engine.lexicon import Field
 from gui.vocabulary.model import FIELDS, VocabularyModel
+from gui.widgets.context_menu import pop_up
 from gui.widgets.tables import TableView
 
 DIGITS_WIDE = {
@@ -62,10 +63,11 @@ class VocabularyTable(TableView):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if token := self.current:
-            menu, copy = QMenu(self), QApplication.clipboard().setText
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            menu.addAction("&Show in the Text", self.open_current)
-            menu.addAction("Copy &Id", lambda: copy(str(token.id)))
-            menu.addAction("Copy &Piece", lambda: copy(token.piece))
-            menu.addAction("Copy &Text", lambda: copy(token.bytes.decode(errors="backslashreplace")))
-            menu.popup(event.globalPos())
+            copy = QApplication.clipboard().setText
+            items = (
+                ("&Show in the Text", self.open_current, True),
+                ("Copy &Id", lambda: copy(str(token.id)), True),
+                ("Copy &Piece", lambda: copy(token.piece), True),
+                ("Copy &Text", lambda: copy(token.bytes.decode(errors="backslashreplace")), True),
+            )
+            pop_up(self, event.globalPos(), items)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QAccessible, QAccessibleEvent, QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QStyle, QWidget
 
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 
 MAX_CHARACTERS = 500
 TINT_ALPHA = 40
@@ -53,13 +53,8 @@ class Banner(QWidget):
         self._pager.clicked.connect(self._turn_page)
         close = plain.flat_button("✕", "Dismiss")
         close.clicked.connect(self._dismiss)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(14, 4, 6, 4)
-        row.addWidget(self._icon)
-        row.addWidget(self.label, 1)
-        row.addLayout(self._button_row)
-        row.addWidget(self._pager)
-        row.addWidget(close)
+        parts = self._icon, self.label, self._button_row, self._pager, close
+        layouts.row(*parts, on=self, stretched=[self.label], margins=(14, 4, 6, 4))
         self.hide()
 
     @property

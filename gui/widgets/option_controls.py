@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QCompleter,
-    QHBoxLayout,
     QLineEdit,
     QSpinBox,
     QToolButton,
@@ -18,13 +17,11 @@ from PySide6.QtWidgets import (
 )
 
 from engine import Option, Tokenizer
-from engine.options import Value
-from gui.widgets import plain
+from engine.options import COMMON_OPTIONS, Value
+from gui.widgets import layouts, plain
 from gui.widgets.flow import FlowLayout
 
 MAX_FIELD_CHARACTERS = 20
-ALWAYS_SHOWN = "add_special", "parse_special"
-"""Every tokenizer has these. Any other option is shown only where it applies."""
 READING_HELP = "These files can be read in several ways, and the ways can give different ids."
 SEGMENT_STYLE = """
     QToolButton { padding: 3px 10px; border: 1px solid palette(mid); background: palette(button); }
@@ -61,7 +58,7 @@ class OptionControls(QWidget):
         self._options = {option.name: option for option in options}
         for option, row in zip(options, self._rows, strict=True):
             row.setEnabled(option.enabled)
-            row.setVisible(option.enabled or option.name in ALWAYS_SHOWN)
+            row.setVisible(option.enabled or option.name in COMMON_OPTIONS)
             row.setToolTip(plain.tooltip(option.help))
             control = self.controls[option.name]
             control.widget.setAccessibleDescription(option.help)
@@ -113,12 +110,9 @@ def _shape(option: Option) -> Option:
 
 def _labelled(option: Option, widget: QWidget) -> QWidget:
     widget.setAccessibleName(option.label)
-    row = QWidget()
-    layout = QHBoxLayout(row)
-    layout.setContentsMargins(0, 0, 0, 0)
-    if not isinstance(option.default, bool) and not option.is_mode:
-        layout.addWidget(plain.label(option.label))
-    layout.addWidget(widget)
+    names_itself = isinstance(option.default, bool) or option.is_mode
+    parts = [widget] if names_itself else [plain.label(option.label), widget]
+    layouts.row(*parts, on=(row := QWidget()))
     return row
 
 
@@ -151,9 +145,7 @@ def _spin_box(option: Option, choose: Choose) -> Control:
 
 def _segments(option: Option, choose: Choose) -> Control:
     switch = QWidget(styleSheet=SEGMENT_STYLE)
-    layout, group = QHBoxLayout(switch), QButtonGroup(switch)
-    layout.setSpacing(0)
-    layout.setContentsMargins(0, 0, 0, 0)
+    layout, group = layouts.row(on=switch, spacing=0), QButtonGroup(switch)
     choices = list(map(str, option.choices))
     for index, choice in enumerate(choices):
         label = option.choice_labels.get(choice, choice.capitalize())

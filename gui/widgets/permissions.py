@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QListWidget,
     QPlainTextEdit,
     QSplitter,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -23,7 +22,7 @@ from engine.errors import ConsentNeeded, LoginNeeded
 from engine.loading import hub
 from engine.text_files import read_text
 from gui.settings import Recipe
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.dialog import Dialog
 from gui.workers import Workers
 
@@ -69,9 +68,8 @@ class LoginDialog(Dialog):
         buttons.accepted.connect(self._log_in)
         buttons.rejected.connect(self.reject)
         advice = "Paste an access token that may read. It is kept where “hf auth login” keeps it."
-        column = QVBoxLayout(self)
-        for widget in plain.label(advice, wrap=True), self.token, self.outcome, buttons:
-            column.addWidget(widget)
+        parts = plain.label(advice, wrap=True), self.token, self.outcome, buttons
+        layouts.column(*parts, on=self, margins=layouts.USUAL_MARGINS)
         submit.setDefault(True)
 
     def _log_in(self) -> None:
@@ -108,10 +106,8 @@ class ConsentDialog(Dialog):
             f"This tokenizer is Python code, in {folder}. It would run with all of your rights, so agree "
             "only if you trust its authors. If any of these files changes, you are asked again."
         )
-        column = QVBoxLayout(self)
-        column.addWidget(plain.label(warning, wrap=True, selectable=True))
-        column.addWidget(panes, 1)
-        column.addWidget(buttons)
+        heading = plain.label(warning, wrap=True, selectable=True)
+        layouts.column(heading, panes, buttons, on=self, stretched=[panes], margins=layouts.USUAL_MARGINS)
         buttons.button(QDialogButtonBox.StandardButton.Cancel).setDefault(True)
         self.files.currentRowChanged.connect(self._show_script)
         self.files.setCurrentRow(0)

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -21,7 +20,7 @@ from engine.loading.builtins import BUILT_INS
 from engine.loading.catalogue import Listing, built_ins, catalogue, hub_source
 from gui.settings import Recipe, open_settings, recent_recipes
 from gui.theme import theme_of
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.dialog import Dialog
 from gui.widgets.file_dialogs import ask_for_files, ask_for_folder
 from gui.workers import Workers
@@ -90,11 +89,7 @@ class Picker(Dialog):
         }
         for caption, browse in browsers.items():
             buttons.addButton(caption, QDialogButtonBox.ButtonRole.ResetRole).clicked.connect(browse)
-        column = QVBoxLayout(self)
-        column.addWidget(self.search)
-        column.addWidget(self.list)
-        column.addLayout(hub_row)
-        column.addWidget(buttons)
+        layouts.column(self.search, self.list, hub_row, buttons, on=self, margins=layouts.USUAL_MARGINS)
 
     def _pick_path(self, paths: Sequence[Path]) -> None:
         self._pick(Recipe(str(paths[0])))

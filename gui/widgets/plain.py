@@ -36,6 +36,26 @@ def label(text: str = "", *, wrap: bool = False, selectable: bool = False) -> QL
     return widget
 
 
+def buddy(caption: str, control: QWidget) -> QLabel:
+    """A label whose "&" marks the key that leads to `control`."""
+    widget = label(caption)
+    widget.setBuddy(control)
+    return widget
+
+
+def emphasised(widget: QLabel, scale: float = 1.0) -> QLabel:
+    font = widget.font()
+    font.setBold(True)
+    font.setPointSizeF(font.pointSizeF() * scale)
+    widget.setFont(font)
+    return widget
+
+
+def say_or_hide(widget: QLabel, text: str) -> None:
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
 def tooltip(text: str) -> str:
     """What to give `setToolTip`, `QToolTip.showText` or a model's tooltip role."""
     # Qt wraps rich text early, so only a tooltip with a long line is allowed to.
@@ -67,6 +87,11 @@ class ElidedLabel(QLabel):
 
     def __init__(self, text: str = "") -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+
+    def say(self, text: str, *more: str) -> None:
+        """The tooltip has the whole text, and any further lines."""
+        self.setText(text)
+        self.setToolTip(tooltip("\n".join((text, *more))))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, self.fontMetrics().height())

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from pkgutil import resolve_name
 
 from PySide6.QtCore import QSettings, Signal
-from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gui.settings import group
 from gui.state import State
 from gui.tab import Tab
+from gui.widgets import layouts
 
 
 class Tabs(QTabWidget):
@@ -23,9 +24,7 @@ class Tabs(QTabWidget):
         self._built: dict[str, Tab] = {}
         self.titles = list(classes)
         for title in classes:
-            page = QWidget()
-            QVBoxLayout(page).setContentsMargins(0, 0, 0, 0)
-            self.addTab(page, title)
+            self.addTab(QWidget(), title)
         self._build(self.titles[0])
         self.currentChanged.connect(self._turn_to)
         state.asked.connect(self._answer)
@@ -59,10 +58,7 @@ class Tabs(QTabWidget):
         if title not in self._built:
             self._built[title] = tab = resolve_name(self._classes[title])(self._state)
             tab.actions_changed.connect(self.actions_changed)
-            page = self.widget(self.titles.index(title))
-            layout = page.layout() if page else None
-            assert layout is not None
-            layout.addWidget(tab)
+            layouts.column(tab, on=self.widget(self.titles.index(title)))
             self._restore_layout(title)
         return self._built[title]
 

@@ -12,11 +12,12 @@ from PySide6.QtGui import (
     QKeySequence,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication
 
 from engine import InspectorError, utf8
 from engine.inputs import Text
 from gui.widgets.clipboard import text_data
+from gui.widgets.context_menu import pop_up
 from gui.widgets.editor.excerpt import Excerpt
 from gui.widgets.editor.history import History
 from gui.widgets.editor.sliding import SlidingText
@@ -32,8 +33,10 @@ class TrueTextEdit(SlidingText):
     refused = Signal(object)
     """An `InspectorError` about what was pasted."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str, placeholder: str = "") -> None:
         super().__init__()
+        self.setAccessibleName(name)
+        self.setPlaceholderText(placeholder)
         self.document().contentsChange.connect(self._take_change)
 
     def set_source(self, source: bytes) -> None:
@@ -126,18 +129,16 @@ class TrueTextEdit(SlidingText):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         """Qt's own menu would undo and select within the document alone."""
-        menu, editable, selected = QMenu(self), not self.isReadOnly(), bool(self.selected_bytes)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for text, run, enabled in (
+        editable, selected = not self.isReadOnly(), bool(self.selected_bytes)
+        items = (
             ("&Undo", self.undo, self.history.can_undo),
             ("&Redo", self.redo, self.history.can_redo),
             ("Cu&t", self.cut, editable and selected),
             ("&Copy", self.copy, selected),
             ("&Paste", self.paste, editable),
             ("Select &All", self.selectAll, True),
-        ):
-            menu.addAction(text, run).setEnabled(enabled)
-        menu.popup(event.globalPos())
+        )
+        pop_up(self, event.globalPos(), items)
 
     def _return_to_caret(self) -> None:
         if not self._excerpt.holds(self.caret):

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QTextCursor
-from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QScrollBar, QTextEdit
+from PySide6.QtWidgets import QPlainTextEdit, QScrollBar, QTextEdit
 
 from engine import utf8
 from engine.inputs import Text
 from gui.theme import faded, text_font, theme_of
-from gui.widgets import plain
+from gui.widgets import layouts, plain
 from gui.widgets.editor.excerpt import Excerpt
 from gui.widgets.editor.history import History
 
@@ -41,9 +41,7 @@ class SlidingText(QPlainTextEdit):
         self._bar.valueChanged.connect(self._jump)
         self._slide_timer = QTimer(self, singleShot=True, interval=0)
         self._slide_timer.timeout.connect(self._slide)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self._bar, alignment=Qt.AlignmentFlag.AlignRight)
+        layouts.row(on=self).addWidget(self._bar, alignment=Qt.AlignmentFlag.AlignRight)
         self.viewport().setMouseTracking(True)
         self.verticalScrollBar().valueChanged.connect(self._slide_soon)
         self.cursorPositionChanged.connect(self._follow_cursor)
@@ -69,7 +67,7 @@ class SlidingText(QPlainTextEdit):
         self.setFont(text_font(zoom))
         self.setTabStopDistance(8 * self.fontMetrics().horizontalAdvance(" "))
 
-    def set_marks(self, selected: range, hovered: range) -> None:
+    def set_marks(self, selected: range = NOTHING, hovered: range = NOTHING) -> None:
         """Tint these stretches, leaving the text's own selection as it is."""
         if (selected, hovered) != self._marks:
             self._marks = selected, hovered

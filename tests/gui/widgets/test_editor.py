@@ -18,7 +18,7 @@ ONE_LINE = LONG.replace(b"\r\n", b" ")
 
 @pytest.fixture
 def editor(qtbot):
-    qtbot.addWidget(editor := TrueTextEdit())
+    qtbot.addWidget(editor := TrueTextEdit("Text"))
     editor.resize(500, 150)
     with qtbot.waitExposed(editor):
         editor.show()
