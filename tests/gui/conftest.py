@@ -6,7 +6,7 @@ import warnings
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, Qt, QThread, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu
 from shiboken6 import isValid
 
 import resources
@@ -14,6 +14,7 @@ from engine.inputs import Text
 from gui.main_window import MainWindow
 from gui.settings import open_settings
 from gui.state import State
+from tests.gui.driving import CONTROL, Key, showing
 
 PATIENCE_MS = 30_000
 
@@ -73,6 +74,32 @@ def window(make_window, mistral, settle):
 
 
 @pytest.fixture
+def load(window, settle):
+    """`load(tokenizer)` makes it the window's."""
+
+    def load(tokenizer):
+        window.state.open_tokenizer(lambda: tokenizer, "Loading")
+        settle(window.state)
+
+    return load
+
+
+@pytest.fixture
+def paste(qtbot, window, settle):
+    """`paste(editor, text)` replaces all that it holds."""
+
+    def paste(editor, text):
+        QApplication.clipboard().setText(text)
+        editor.setFocus()
+        for key in Key.Key_A, Key.Key_V:
+            qtbot.keyClick(editor, key, CONTROL)
+        QApplication.clipboard().clear()
+        settle(window.state)
+
+    return paste
+
+
+@pytest.fixture
 def drop(window, settle):
     """`drop(*paths, on=widget)` drags files onto the window, and waits for what that starts."""
 
@@ -102,3 +129,21 @@ def choose(window):
         pytest.fail(f"No menu has {text!r}.")
 
     return choose
+
+
+@pytest.fixture
+def export(qtbot, window, choose, settle):
+    """`export(path)` types that into the export dialog, and returns it. `listed` picks from the formats."""
+
+    def export(path, listed="", wait=True):
+        choose("Export…")
+        dialog = showing(window, QFileDialog)
+        dialog.selectNameFilter(next(choice for choice in dialog.nameFilters() if listed in choice))
+        field = dialog.findChild(QLineEdit, "fileNameEdit")
+        field.setText(str(path))
+        qtbot.keyClick(field, Key.Key_Return)
+        if wait:
+            settle(window.state)
+        return path
+
+    return export

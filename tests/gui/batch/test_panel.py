@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 
 from engine.inputs import Text
 from gui.batch.grid import PIECES
+from tests.gui.driving import Key, click_cell
 from tests.material import shared_tokenizer
 
 
@@ -36,7 +37,7 @@ def rows(panel, settle):
 def limit(qtbot, panel, length):
     panel.controls.max_length.selectAll()
     qtbot.keyClicks(panel.controls.max_length, str(length))
-    qtbot.keyClick(panel.controls.max_length, Qt.Key.Key_Return)
+    qtbot.keyClick(panel.controls.max_length, Key.Key_Return)
 
 
 def test_rows_are_padded_to_the_longest_and_masked(panel, rows):
@@ -71,7 +72,7 @@ def test_typing_changes_the_batch_and_the_text(qtbot, window, panel, rows):
 
 def test_pairs_show_their_type_ids(qtbot, panel, rows):
     panel.state.set_text(Text(b"a b\tc"))
-    qtbot.keyClick(panel.controls.pairs, Qt.Key.Key_Space)
+    qtbot.keyClick(panel.controls.pairs, Key.Key_Space)
     rows()
     panel.tensor.setCurrentText("token_type_ids")
     assert rows() == ["0 0 0 1"]
@@ -79,8 +80,7 @@ def test_pairs_show_their_type_ids(qtbot, panel, rows):
 
 def test_the_grid_and_the_view_share_a_selection(qtbot, panel):
     model = panel.grid.model()
-    point = panel.grid.visualRect(model.index(1, 2)).center()
-    qtbot.mouseClick(panel.grid.viewport(), Qt.MouseButton.LeftButton, pos=point)
+    click_cell(qtbot, panel.grid, 1, 2)
     assert panel.state.selection == range(11, 12)
     panel.state.select(range(1, 4))
     assert (panel.grid.currentIndex(), panel.state.selection) == (model.index(0, 1), range(1, 4))
@@ -92,10 +92,8 @@ def test_no_text_is_an_empty_batch(panel, rows, qtmodeltester):
     qtmodeltester.check(panel.grid.model())
 
 
-def test_a_file_of_sentences_opens_as_a_batch_in_indictrans(window, drop, settle, tmp_path):
-    tokenizer = shared_tokenizer("indictrans2-en-indic")
-    window.state.open_tokenizer(lambda: tokenizer, "Loading")
-    settle(window.state)
+def test_a_file_of_sentences_opens_as_a_batch_in_indictrans(window, drop, load, tmp_path):
+    load(shared_tokenizer("indictrans2-en-indic"))
     (path := tmp_path / "sentences.txt").write_bytes(b"Hello.\r\nThis one is longer.\r\n")
     drop(path)
     mask = window.state.encoding.tensors["attention_mask"]

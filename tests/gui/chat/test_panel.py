@@ -2,14 +2,13 @@ import json
 
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QAbstractButton, QApplication, QInputDialog
 
 from engine.chat import SAMPLE, parse_record
 from engine.encoding import Layer
 from tests.chats import WEATHER, learned, said, small_model, web_server, with_tool_call
-
-Key, CONTROL, LEFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.MouseButton.LeftButton
+from tests.gui.driving import LEFT, Key, click_cell
 
 
 @pytest.fixture
@@ -53,22 +52,7 @@ def click(panel, qtbot):
 
 @pytest.fixture
 def pick(panel, qtbot):
-    table = panel.messages.table
-    return lambda row: qtbot.mouseClick(
-        table.viewport(), LEFT, pos=table.visualRect(table.model().index(row, 2)).center()
-    )
-
-
-@pytest.fixture
-def paste(qtbot):
-    def paste(editor, text):
-        QApplication.clipboard().setText(text)
-        editor.setFocus()
-        qtbot.keyClick(editor, Key.Key_A, CONTROL)
-        qtbot.keyClick(editor, Key.Key_V, CONTROL)
-        QApplication.clipboard().clear()
-
-    return paste
+    return lambda row: click_cell(qtbot, panel.messages.table, row, 2)
 
 
 @pytest.fixture

@@ -3,15 +3,14 @@ from threading import Event
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QLabel
+from PySide6.QtWidgets import QLabel
 
 from engine import jobs
 from engine.check import CHECKS, Status
 from engine.inputs import Text
+from tests.gui.driving import LEFT, Key, click_cell, selected_text
 from tests.material import shared
 from tests.models import TEMPLATE, edit, write_model
-
-LEFT = Qt.MouseButton.LeftButton
 
 
 @pytest.fixture
@@ -31,12 +30,7 @@ def tab(window, drop, broken, settle):
 
 
 def click_check(qtbot, tab, name):
-    index = tab.model.index([check.name for check in CHECKS].index(name), 0)
-    qtbot.mouseClick(tab.list.viewport(), LEFT, pos=tab.list.visualRect(index).center())
-
-
-def selected(state):
-    return b"".join(map(state.encoding.covered, state.selection))
+    click_cell(qtbot, tab.list, [check.name for check in CHECKS].index(name))
 
 
 def test_the_failure_is_shown_first_with_its_remedy(tab, qtmodeltester):
@@ -55,7 +49,7 @@ def test_an_example_opens_in_inspect_with_its_options_and_the_report_stays(
     qtbot.mouseClick(tab.details.cards[0].buttons["Open in Inspect"], LEFT)
     settle(state)
     assert window.tabs.front is not tab
-    assert (selected(state), state.encoding.ids[:2].tolist()) == (b"<|end|>", [0, 3])
+    assert (selected_text(state), state.encoding.ids[:2].tolist()) == ("<|end|>", [0, 3])
     choose("Undo")
     assert state.text.source == own
     window.tabs.bring_forward("Check")
@@ -63,8 +57,8 @@ def test_an_example_opens_in_inspect_with_its_options_and_the_report_stays(
 
 
 def test_the_keyboard_finds_a_doubled_bos(window, tab, qtbot, settle):
-    qtbot.keyClick(tab.list, Qt.Key.Key_Down)
-    qtbot.keyClick(tab.list, Qt.Key.Key_Return)
+    qtbot.keyClick(tab.list, Key.Key_Down)
+    qtbot.keyClick(tab.list, Key.Key_Return)
     settle(window.state)
     assert window.state.encoding.ids[:2].tolist() == [0, 0]
 
@@ -104,18 +98,10 @@ def test_a_cancelled_run_can_be_started_again(window, tab, qtbot, settle, monkey
     assert tab.report.status is Status.FAIL and tab.again.isHidden()
 
 
-def test_the_report_is_exported_by_the_ending_of_its_name(window, tab, choose, settle, tmp_path, qtbot):
-    for name in "check.md", "check.json":
-        choose("Export…")
-        dialog = window.findChild(QFileDialog)
-        dialog.selectFile(str(tmp_path / name))
-        dialog.accept()
-        settle(window.state)
-        qtbot.waitUntil(lambda: not window.findChild(QFileDialog))
-    assert "## Fails: The end of a turn stops generation" in (tmp_path / "check.md").read_text(
-        encoding="utf-8"
-    )
-    assert json.loads((tmp_path / "check.json").read_bytes())["status"] == "fail"
+def test_the_report_is_exported_by_the_ending_of_its_name(tab, export, tmp_path):
+    markdown = export(tmp_path / "check.md").read_text(encoding="utf-8")
+    assert "## Fails: The end of a turn stops generation" in markdown
+    assert json.loads(export(tmp_path / "check.json").read_bytes())["status"] == "fail"
 
 
 def test_without_a_tokenizer_the_tab_says_what_to_do(make_window):

@@ -4,19 +4,18 @@ import shutil
 import sys
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication
 
+from engine import InspectorError
 from engine.chat import SAMPLE, Chat
 from engine.export.formats import Format
 from engine.inputs import Text
 from gui.settings import Recipe
 from tests.chats import small_model
 from tests.gguf_files import sentencepiece_keys, write_gguf
+from tests.gui.driving import CONTROL, LEFT, SHIFT, Key, showing
 from tests.material import shared_tokenizer
 
-LEFT = Qt.MouseButton.LeftButton
-SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 LONG = b"".join(
     b"Line %d of a text that goes on%b\n" % (n, b" </s>" * (n % 1000 == 999)) for n in range(3000)
 )
@@ -33,10 +32,6 @@ def show(window, settle):
         return window.tabs.front
 
     return show
-
-
-def dialog(window):
-    return next(each for each in window.findChildren(QDialog) if each.isVisible())
 
 
 def numbers(row):
@@ -59,8 +54,8 @@ def test_with_one_side_the_tab_invites_another(show):
 
 def test_the_toolbar_adds_a_side_through_the_picker(window, qtbot, choose, settle):
     choose("Compare With…")
-    qtbot.keyClicks(dialog(window).search, "mistral-v3")
-    qtbot.keyClick(dialog(window).search, Qt.Key.Key_Return)
+    qtbot.keyClicks(showing(window).search, "mistral-v3")
+    qtbot.keyClick(showing(window).search, Key.Key_Return)
     settle(window.state)
     assert window.tabs.front.tokens.verdict.text() == "Identical"
 
@@ -69,7 +64,7 @@ def test_each_side_has_its_own_options(show, mistral, qtbot, settle):
     tab = show(b"Hello", mistral)
     row = tab.sides.rows[1]
     qtbot.mouseClick(row.unfold, LEFT)
-    qtbot.keyClick(row.options.controls["add_special"].widget, Qt.Key.Key_Space)
+    qtbot.keyClick(row.options.controls["add_special"].widget, Key.Key_Space)
     settle(tab.state)
     assert (tab.tokens.verdict.text(), tab.tokens.cause.text()) == (
         "1 difference",
@@ -86,9 +81,9 @@ def test_stepping_brings_each_difference_on_screen_and_wraps_around(show, mistra
     for number in [*range(count), 0]:
         assert (view.current, tab.tokens.remark.text()) == (number, f"{number + 1} of {count}")
         assert current_on_screen(view)
-        qtbot.keyClick(window, Qt.Key.Key_F3)
-    qtbot.keyClick(window, Qt.Key.Key_F3, SHIFT)
-    qtbot.keyClick(view, Qt.Key.Key_Left)
+        qtbot.keyClick(window, Key.Key_F3)
+    qtbot.keyClick(window, Key.Key_F3, SHIFT)
+    qtbot.keyClick(view, Key.Key_Left)
     assert view.current == count - 1
 
 
@@ -101,12 +96,12 @@ def test_the_sides_scroll_together_and_back_to_the_same_rows(show, qtbot):
     view.verticalScrollBar().setValue(view.verticalScrollBar().maximum() // 2)
     before = screen()
     assert all(one == other > len(LONG) // 3 for (one, other), _ in before)
-    for key in [Qt.Key.Key_PageDown] * 9 + [Qt.Key.Key_PageUp] * 9:
+    for key in [Key.Key_PageDown] * 9 + [Key.Key_PageUp] * 9:
         qtbot.keyClick(view, key)
     assert screen() == before
-    qtbot.keyClick(view, Qt.Key.Key_End)
+    qtbot.keyClick(view, Key.Key_End)
     assert [row.stop.byte_offset for row in list(view.screen_bands())[-1][0].rows] == [len(LONG)] * 2
-    qtbot.keyClick(view, Qt.Key.Key_Home)
+    qtbot.keyClick(view, Key.Key_Home)
     assert screen()[0][0] == [0, 0]
 
 
@@ -115,10 +110,10 @@ def test_a_click_picks_a_difference_and_enter_inspects_it(show, mistral, window,
     stack, rect = [(stack, rect) for stack, rect in view.screen_stacks() if stack.differences][-1]
     qtbot.mouseClick(view.viewport(), LEFT, pos=rect.center())
     settle(window.state)
-    qtbot.keyClick(view, Qt.Key.Key_C, CONTROL)
+    qtbot.keyClick(view, Key.Key_C, CONTROL)
     assert "reads it as ordinary text" in QApplication.clipboard().text()
     QApplication.clipboard().clear()
-    qtbot.keyClick(view, Qt.Key.Key_Return)
+    qtbot.keyClick(view, Key.Key_Return)
     assert (window.tabs.currentIndex(), window.state.selection) == (0, stack.tokens(0))
 
 
@@ -148,7 +143,7 @@ def test_nothing_is_compared_or_kept_while_another_tab_is_in_front(show, mistral
 def test_pasted_ids_show_a_doubled_bos(show, window, qtbot, settle, mistral):
     tab = show(b"Hello")
     qtbot.mouseClick(tab.add_ids, LEFT)
-    question = dialog(window)
+    question = showing(window)
     qtbot.keyClicks(question.editor, "[1, ...]")
     qtbot.mouseClick(question.submit, LEFT)
     settle(window.state)
@@ -162,12 +157,12 @@ def test_pasted_ids_show_a_doubled_bos(show, window, qtbot, settle, mistral):
 
 def test_my_environment_is_a_side_labelled_with_its_versions(window, choose, qtbot, settle):
     choose("Does My Environment Agree?")
-    question = dialog(window)
+    question = showing(window)
     qtbot.keyClicks(question.path, "nowhere\r")
     settle(window.state)
     assert "not a Python interpreter" in question.outcome.text()
     question.path.setText(sys.prefix)
-    qtbot.keyClick(question.path, Qt.Key.Key_Return)
+    qtbot.keyClick(question.path, Key.Key_Return)
     settle(window.state)
     tab = window.tabs.front
     assert tab.tokens.verdict.text() == "Identical"
@@ -305,3 +300,11 @@ def test_the_edit_menu_pastes_an_escaped_string_here(window, show, choose, settl
     choose("Paste an Escaped String")
     settle(window.state)
     assert window.state.text.source == b"a\tb"
+
+
+def test_a_paste_that_the_dialog_refuses_is_explained_there(show, window, qtbot):
+    qtbot.mouseClick(show(b"Hello").add_ids, LEFT)
+    question = showing(window)
+    question.editor.refused.emit(InspectorError("A lone surrogate."))
+    assert question.outcome.text() == "A lone surrogate."
+    question.reject()

@@ -1,8 +1,8 @@
 import pytest
-from PySide6.QtCore import Qt
 
 from engine.explain import StageName
 from engine.inputs import Text
+from tests.gui.driving import Key
 from tests.specimens import specimen
 
 
@@ -43,10 +43,10 @@ def test_the_selected_token_is_unfolded_to_its_letters(select, qtmodeltester):
 
 def test_the_keyboard_moves_to_another_tokens_reason(select, qtbot):
     section = select("a Tokenizers", 3)
-    qtbot.keyClick(section.tree, Qt.Key.Key_Up)
+    qtbot.keyClick(section.tree, Key.Key_Up)
     assert section.reason.text() == "No merge joins ▁Token and izers."
     height = section.tree.sizeHint().height()
-    qtbot.keyClick(section.tree, Qt.Key.Key_Right)
+    qtbot.keyClick(section.tree, Key.Key_Right)
     assert section.tree.sizeHint().height() > height
 
 
@@ -63,9 +63,8 @@ def test_it_follows_the_selection_and_forgets_the_old_text(window, select, settl
     assert shown(section)[StageName.PIECES] == ("▁three",)
 
 
-def test_dropped_text_is_explained_too(window, select, settle):
-    window.state.open_tokenizer(lambda: specimen("wordpiece").tokenizer, "Loading")
-    settle(window.state)
+def test_dropped_text_is_explained_too(window, select, load, settle):
+    load(specimen("wordpiece").tokenizer)
     section = select("a \u200d b", 0)
     window.state.select(range(0), source_bytes=range(2, 5))
     settle(window.state)

@@ -5,21 +5,15 @@ from threading import Event
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QLineEdit, QMessageBox
+from PySide6.QtWidgets import QMessageBox
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 import engine
 from engine.inputs import Text
-from gui.export.export_dialog import ExportDialog
 from gui.export.save_dialog import SaveDialog
 from gui.export.what_if_dialog import WhatIfDialog
-
-
-def showing(window, kind):
-    (dialog,) = (child for child in window.findChildren(kind) if child.isVisible())
-    return dialog
+from tests.gui.driving import showing
 
 
 @pytest.fixture
@@ -29,21 +23,9 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def export(qtbot, window, choose, folder, settle):
-    """`export("ids.npy")` types that name into the export dialog. `listed` picks from its formats."""
-
-    def export(name, listed="", wait=True):
-        choose("Export…")
-        dialog = showing(window, ExportDialog)
-        dialog.selectNameFilter(next(choice for choice in dialog.nameFilters() if listed in choice))
-        field = dialog.findChild(QLineEdit, "fileNameEdit")
-        field.setText(str(folder / name))
-        qtbot.keyClick(field, Qt.Key.Key_Return)
-        if wait:
-            settle(window.state)
-        return folder / name
-
-    return export
+def export(export, folder):
+    """Takes a name in `folder`."""
+    return lambda name, *listed, **more: export(folder / name, *listed, **more)
 
 
 def test_the_ending_picks_the_format(window, export):
@@ -136,14 +118,13 @@ def test_the_tokenizer_is_saved_under_the_names_that_were_shown(qtbot, window, c
 
 
 @pytest.fixture
-def what_if(qtbot, window, choose, settle, tmp_path):
+def what_if(qtbot, window, choose, load, tmp_path):
     """The dialog, in which `ab` has been added to a tokenizer of single letters."""
     letters = Tokenizer(models.BPE({"a": 0, "b": 1}, []))
     letters.pre_tokenizer = pre_tokenizers.Whitespace()
     letters.save(str(path := tmp_path / "tokenizer.json"))
     window.state.set_text(Text(b"ab ab a"))
-    window.state.open_tokenizer(lambda: engine.load(path), "Loading")
-    settle(window.state)
+    load(engine.load(path))
     choose("What If I Add Tokens?")
     dialog = showing(window, WhatIfDialog)
     qtbot.keyClicks(dialog.ordinary, "ab")

@@ -2,10 +2,9 @@ import json
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
 
 from engine.encoding import Layer
+from tests.gui.driving import Key
 
 
 @pytest.fixture
@@ -16,14 +15,8 @@ def panel(window, settle):
 
 
 @pytest.fixture
-def paste(qtbot, panel, settle):
-    def paste(value):
-        QApplication.clipboard().setText(str(value))
-        for key in Qt.Key.Key_A, Qt.Key.Key_V:
-            qtbot.keyClick(panel.editor, key, Qt.KeyboardModifier.ControlModifier)
-        settle(panel.state)
-
-    return paste
+def paste(paste, panel):
+    return lambda value: paste(panel.editor, str(value))
 
 
 @pytest.fixture
@@ -41,7 +34,7 @@ def test_pasted_ids_become_tokens_and_text(window, panel, paste, ids):
 
 def test_the_switch_leaves_special_tokens_out_of_the_text_alone(qtbot, panel, paste, ids, settle):
     paste(ids("<s>", "▁Hello", "</s>"))
-    qtbot.keyClick(panel.skip_special, Qt.Key.Key_Space)
+    qtbot.keyClick(panel.skip_special, Key.Key_Space)
     settle(panel.state)
     assert (panel.text.toPlainText(), len(panel.state.encoding)) == ("Hello", 3)
 

@@ -1,15 +1,15 @@
 """The editor, the view, the table and the details show one selection."""
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QTextCursor
 
 from engine.display import Look
 from gui.inspect import table as table_module
 from gui.parts import Example
+from tests.gui.driving import LEFT, SHIFT, Key
 from tests.material import hub_tokenizer
 
-Key, LEFT, SHIFT = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
 TEXT = "😀 one two two"
 
 
@@ -170,3 +170,10 @@ def test_an_example_opens_marked_and_can_be_undone(window, tab, two, choose, set
     assert tab.details.heading.text == "·green"
     choose("Undo")
     assert window.state.text.source.decode() == TEXT
+
+
+def test_a_note_stays_underlined_while_typing_goes_on_after_it(tab, show):
+    for text in "a </s> b", "a </s> bc":
+        encoding = show(text)
+        (tokens,) = tab.view.marks.underlined
+        assert b"".join(map(encoding.covered, tokens)).strip() == b"</s>"

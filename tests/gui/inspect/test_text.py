@@ -12,9 +12,8 @@ from engine.batch import Batch
 from gui import registry
 from gui.theme import theme_of
 from gui.widgets.tokens import Mode
+from tests.gui.driving import CONTROL, SHIFT, Key
 from tests.material import shared, shared_tokenizer
-
-Key, CONTROL, SHIFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
 
 @pytest.fixture

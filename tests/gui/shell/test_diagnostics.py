@@ -2,12 +2,13 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMessageBox
 
 from engine import InspectorError
 from engine.inputs import Text
 from gui.shell import about, diagnostics
+from tests.gui.driving import LEFT
 
 SECRETS = {"text": "my-diary", "path": "my-folder", "token": "hf_abcdefghijklmnopqrstuvwxyz"}
 
@@ -57,11 +58,23 @@ def test_the_window_lives_on_after_a_bug(window, surviving, qtbot, qapp, settle,
     box = window.findChild(QMessageBox)
     assert "ValueError" in box.text()
     (copy,) = (button for button in box.buttons() if button.text() == "Copy Diagnostics")
-    qtbot.mouseClick(copy, Qt.MouseButton.LeftButton)
+    qtbot.mouseClick(copy, LEFT)
     assert "in fail" in qapp.clipboard().text()
     window.state.set_text(Text(b"Still here"))
     settle(window.state)
     assert window.state.encoding.ids.tolist() == mistral.encode("Still here").ids.tolist()
+
+
+def test_a_bug_shows_one_dialog_and_its_message_is_not_logged(window, surviving, choose, qapp):
+    window.state.set_text(Text(b"confidential"))
+    for lane in "one", "two":
+        window.state.workers.run(lane, lambda: int(window.state.text.source), print)
+    while window.state.workers.running:
+        qapp.processEvents()
+    assert len(window.findChildren(QMessageBox)) == 1
+    choose("Copy Diagnostics")
+    assert "ValueError" in qapp.clipboard().text()
+    assert "confidential" not in qapp.clipboard().text()
 
 
 def test_the_log_does_not_grow_without_end():

@@ -6,6 +6,7 @@ import sys
 from sentencepiece import SentencePieceProcessor
 
 from engine.loading.builtins import built_in_files
+from engine.version import VERSION
 
 FROM_THE_DOCK = """
 import sys
@@ -45,3 +46,26 @@ def test_a_bug_that_stops_the_launch_is_logged(tmp_path, monkeypatch):
     monkeypatch.setenv("TOKINSPECT_HOME", str(tmp_path))
     assert run(BROKEN_START).returncode == 1
     assert "ModuleNotFoundError" in (tmp_path / "log/window.log").read_text()
+
+
+def run_app(*arguments, before=""):
+    return run(f"import sys; {before}from gui.app import main; sys.exit(main())", *arguments)
+
+
+def test_the_self_test_counts_the_tokens_and_keeps_no_settings(tmp_path, mistral, monkeypatch):
+    monkeypatch.setenv("TOKINSPECT_HOME", str(tmp_path / "home"))
+    (path := tmp_path / "a.txt").write_text(text := "Hello world. " * 20_000)
+    result = run_app("--self-test", path)
+    assert (result.returncode, result.stdout) == (0, f"{len(mistral.encode(text))} tokens\n")
+    assert not (tmp_path / "home/config").exists()
+
+
+def test_the_self_test_says_why_it_fails(tmp_path):
+    result = run_app("--self-test", "-t", tmp_path / "gone")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "gone does not exist" in result.stderr
+
+
+def test_the_version_is_printed_where_there_is_somewhere_to_print():
+    assert VERSION in run_app("--version").stdout
+    assert run_app("--version", before="sys.stdout = sys.stderr = None; ").returncode == 0

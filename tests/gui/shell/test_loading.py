@@ -3,14 +3,13 @@
 import json
 
 import pytest
-from PySide6.QtCore import Qt
 
 from gui.widgets.permissions import ConsentDialog, LoginDialog
 from gui.widgets.picker import Picker
+from tests.gui.driving import CONTROL, LEFT, Key
 from tests.hub_server import TOKEN, serving
 from tests.material import shared, shared_tokenizer
 
-LEFT = Qt.MouseButton.LeftButton
 OWN_CLASS = """
 open({witness!r}, "w").close()
 from transformers import ByT5Tokenizer
@@ -28,7 +27,7 @@ def hub(tmp_path):
 
 @pytest.fixture
 def picker(window, hub, qtbot, settle):
-    qtbot.keyClick(window, Qt.Key.Key_K, Qt.KeyboardModifier.ControlModifier)
+    qtbot.keyClick(window, Key.Key_K, CONTROL)
     settle(window.state)
     return window.findChild(Picker)
 
@@ -37,7 +36,7 @@ def picker(window, hub, qtbot, settle):
 def enter(picker, qtbot):
     def enter(text):
         qtbot.keyClicks(picker.search, text)
-        qtbot.keyClick(picker.search, Qt.Key.Key_Return)
+        qtbot.keyClick(picker.search, Key.Key_Return)
 
     return enter
 
@@ -52,7 +51,7 @@ def test_arrow_keys_move_through_the_list_past_its_headings(picker, qtbot, qtmod
     qtmodeltester.check(picker.list.model(), force_py=True)
     shelves = [picker.listing.shelf]
     for _ in range(2):
-        qtbot.keyClick(picker.search, Qt.Key.Key_Down)
+        qtbot.keyClick(picker.search, Key.Key_Down)
         shelves.append(picker.listing.shelf)
     assert shelves[:2] == ["Built in", "Built in"] != shelves[1:]
 
@@ -116,7 +115,7 @@ def test_a_gated_model_opens_once_the_hub_accepts_a_token(window, hub, enter, mo
         assert ("does not accept" in dialog.outcome.text()) == (token == TOKEN)
         dialog.token.selectAll()
         qtbot.keyClicks(dialog.token, token)
-        qtbot.keyClick(dialog.token, Qt.Key.Key_Return)
+        qtbot.keyClick(dialog.token, Key.Key_Return)
         settle(window.state)
     assert window.state.tokenizer.source.startswith("a/b")
 
@@ -135,7 +134,7 @@ def test_dropped_code_runs_only_after_the_user_agrees(window, drop, tmp_path, qt
 
     dialog = review()
     assert dialog.code.toPlainText() == code
-    qtbot.keyClick(dialog, Qt.Key.Key_Return)
+    qtbot.keyClick(dialog, Key.Key_Return)
     qtbot.waitUntil(lambda: not window.findChild(ConsentDialog))
     assert not witness.exists()
 

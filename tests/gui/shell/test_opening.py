@@ -1,7 +1,6 @@
 from threading import Event
 
 import pytest
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QPlainTextEdit
 
 from engine import jobs
@@ -11,8 +10,7 @@ from engine.loading import hub
 from gui import settings
 from gui.settings import Recipe
 from gui.widgets.permissions import ConsentDialog, LoginDialog
-
-LEFT = Qt.MouseButton.LeftButton
+from tests.gui.driving import LEFT, Key
 
 
 def test_a_file_dropped_on_the_editor_opens_with_its_carriage_returns(window, drop, tmp_path):
@@ -144,7 +142,7 @@ def test_a_gated_model_loads_after_logging_in(window, mistral, monkeypatch, sett
     assert "Open the Model's Page" in window.alerts.banner.buttons
     window.alerts.banner.buttons["Log In…"].click()
     qtbot.keyClicks(field := window.findChild(LoginDialog).token, "made-up ")
-    qtbot.keyClick(field, Qt.Key.Key_Return)
+    qtbot.keyClick(field, Key.Key_Return)
     settle(window.state)
     assert tokens == ["made-up"]
     assert not window.state.tokenizer.settings["add_special"]

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QRect
 from PySide6.QtWidgets import QToolButton
 
 from engine import Option
@@ -9,6 +9,7 @@ from engine.loading.catalogue import built_ins, presets
 from gui import settings
 from gui.widgets import picker
 from gui.widgets.picker import Picker
+from tests.gui.driving import CONTROL, SHIFT, Key
 
 LANGUAGES = {"hin_Deva": "Hindi", "tam_Taml": "Tamil"}
 OPTIONS = (
@@ -21,20 +22,19 @@ OPTIONS = (
 
 
 @pytest.fixture
-def controls(window, mistral, settle):
-    window.state.open_tokenizer(lambda: replace(mistral, options=mistral.options + OPTIONS), "")
-    settle(window.state)
+def controls(window, mistral, load):
+    load(replace(mistral, options=mistral.options + OPTIONS))
     return {name: control.widget for name, control in window.toolbar.options.controls.items()}
 
 
 def enter(qtbot, widget, text):
-    qtbot.keyClick(widget, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    qtbot.keyClick(widget, Key.Key_A, CONTROL)
     qtbot.keyClicks(widget, text)
-    qtbot.keyClick(widget, Qt.Key.Key_Return)
+    qtbot.keyClick(widget, Key.Key_Return)
 
 
 def test_each_kind_of_control_sets_its_option(window, controls, settle, qtbot):
-    qtbot.keyClick(controls["add_special"], Qt.Key.Key_Space)
+    qtbot.keyClick(controls["add_special"], Key.Key_Space)
     enter(qtbot, controls["language"], "new_Latn")
     enter(qtbot, controls["length"], "12")
     enter(qtbot, controls["tags"], "one, two")
@@ -45,26 +45,26 @@ def test_each_kind_of_control_sets_its_option(window, controls, settle, qtbot):
 
 
 def test_a_choice_shows_its_name_and_gives_its_value(window, controls, settle, qtbot):
-    qtbot.keyClick(controls["language"], Qt.Key.Key_Down)
+    qtbot.keyClick(controls["language"], Key.Key_Down)
     settle(window.state)
     assert controls["language"].currentText() == "Tamil (tam_Taml)"
     assert window.state.tokenizer.settings["language"] == "tam_Taml"
 
 
 def test_the_mode_has_a_shortcut(window, controls, settle, qtbot):
-    qtbot.keyClick(
-        window, Qt.Key.Key_M, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
-    )
+    qtbot.keyClick(window, Key.Key_M, CONTROL | SHIFT)
     settle(window.state)
     assert window.state.tokenizer.settings["mode"] == "target"
     assert [button.isChecked() for button in controls["mode"].findChildren(QToolButton)] == [False, True]
 
 
 def test_seven_options_are_whole_at_1024_pixels(window, controls, qtbot):
-    qtbot.wait(20)
+    def are_whole():
+        for widget in controls.values():
+            assert widget.visibleRegion().boundingRect() == (widget.rect() if widget.isEnabled() else QRect())
+
+    qtbot.waitUntil(are_whole)
     assert window.width() == 1024
-    for widget in controls.values():
-        assert widget.visibleRegion().boundingRect() == (widget.rect() if widget.isEnabled() else QRect())
 
 
 def test_another_reading_loads_the_same_source(window, mistral, monkeypatch, settle, qtbot):
@@ -75,7 +75,7 @@ def test_another_reading_loads_the_same_source(window, mistral, monkeypatch, set
     assert "reading" not in window.toolbar.options.controls
     window.opener.change_reading("first")
     settle(window.state)
-    qtbot.keyClick(window.toolbar.options.controls["reading"].widget, Qt.Key.Key_Down)
+    qtbot.keyClick(window.toolbar.options.controls["reading"].widget, Key.Key_Down)
     settle(window.state)
     assert window.state.tokenizer.reading == "second"
 
@@ -94,7 +94,7 @@ def test_the_picker_finds_a_tokenizer_by_keyboard(
     asked = []
     monkeypatch.setattr(picker, "catalogue", lambda: [*built_ins(), *presets()])
     monkeypatch.setattr(settings, "load", lambda source, **_: asked.append(source) or mistral)
-    qtbot.keyClick(window, Qt.Key.Key_K, Qt.KeyboardModifier.ControlModifier)
+    qtbot.keyClick(window, Key.Key_K, CONTROL)
     settle(window.state)
     dialog = window.findChild(Picker)
     qtbot.keyClicks(dialog.revision, revision)

@@ -1,17 +1,12 @@
-import subprocess
-import sys
-import threading
 from collections import Counter
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMenu
 
 from engine.inputs import Text
-from engine.version import VERSION
 from gui.settings import Recipe, remember
-from gui.shell import diagnostics
 from gui.shell.about import AboutDialog
+from tests.gui.driving import LEFT, selected_text
 
 
 def start(make_window, settle):
@@ -53,7 +48,7 @@ def test_a_doubled_bos_is_pointed_out_with_its_remedy(window, settle, qtbot):
     state.set_text(Text(b"<s>[INST] Hello [/INST]"))
     settle(state)
     assert "<s> is doubled" in banner.label.text()
-    qtbot.mouseClick(banner.buttons["Do Not Add BOS/EOS"], Qt.MouseButton.LeftButton)
+    qtbot.mouseClick(banner.buttons["Do Not Add BOS/EOS"], LEFT)
     settle(state)
     assert state.encoding.ids.tolist().count(state.tokenizer.roles["BOS"]) == 1
     assert banner.isHidden()
@@ -89,9 +84,9 @@ def test_a_note_selects_its_tokens_and_offers_its_remedy(window, settle, qtbot):
     state, banner = window.state, window.notes.banner
     state.set_text(Text(b"a </s> b"))
     settle(state)
-    qtbot.mouseClick(banner.label, Qt.MouseButton.LeftButton)
-    assert b"".join(map(state.encoding.covered, state.selection)).strip() == b"</s>"
-    qtbot.mouseClick(banner.buttons["Parse special tokens"], Qt.MouseButton.LeftButton)
+    qtbot.mouseClick(banner.label, LEFT)
+    assert selected_text(state).strip() == "</s>"
+    qtbot.mouseClick(banner.buttons["Parse special tokens"], LEFT)
     settle(state)
     assert state.tokenizer.roles["EOS"] in state.encoding.ids
     assert banner.isHidden()
@@ -105,48 +100,7 @@ def test_no_two_live_actions_share_a_shortcut(window):
         assert [key for key, count in keys.items() if count > 1] == []
 
 
-def test_a_bug_shows_one_dialog_and_its_message_is_not_logged(window, choose, monkeypatch, qapp):
-    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
-    monkeypatch.setattr(threading, "excepthook", threading.excepthook)
-    diagnostics.survive_exceptions(window, window.state)
-    window.state.set_text(Text(b"confidential"))
-    for lane in "one", "two":
-        window.state.workers.run(lane, lambda: int(window.state.text.source), print)
-    while window.state.workers.running:
-        qapp.processEvents()
-    assert len(window.findChildren(QMessageBox)) == 1
-    choose("Copy Diagnostics")
-    assert "ValueError" in qapp.clipboard().text()
-    assert "confidential" not in qapp.clipboard().text()
-
-
 def test_about_lists_the_licences(window, choose, settle):
     choose("About Tokenizer Inspector")
     settle(window.state)
     assert "sentencepiece" in window.findChild(AboutDialog).notices.toPlainText()
-
-
-def run_app(*arguments, before=""):
-    script = f"import sys; {before}from gui.app import main; sys.exit(main())"
-    return subprocess.run(
-        [sys.executable, "-c", script, *arguments], capture_output=True, text=True, timeout=60
-    )
-
-
-def test_the_self_test_counts_the_tokens_and_keeps_no_settings(tmp_path, mistral, monkeypatch):
-    monkeypatch.setenv("TOKINSPECT_HOME", str(tmp_path / "home"))
-    (path := tmp_path / "a.txt").write_text(text := "Hello world. " * 20_000)
-    result = run_app("--self-test", path)
-    assert (result.returncode, result.stdout) == (0, f"{len(mistral.encode(text))} tokens\n")
-    assert not (tmp_path / "home/config").exists()
-
-
-def test_the_self_test_says_why_it_fails(tmp_path):
-    result = run_app("--self-test", "-t", tmp_path / "gone")
-    assert (result.returncode, result.stdout) == (2, "")
-    assert "gone does not exist" in result.stderr
-
-
-def test_the_version_is_printed_where_there_is_somewhere_to_print():
-    assert VERSION in run_app("--version").stdout
-    assert run_app("--version", before="sys.stdout = sys.stderr = None; ").returncode == 0

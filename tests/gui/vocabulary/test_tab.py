@@ -4,6 +4,8 @@ from PySide6.QtCore import QPoint, Qt
 from engine.inputs import Text
 from engine.lexicon import Field, SearchBy
 from gui.vocabulary.model import FIELDS
+from tests.chats import small_model
+from tests.gui.driving import LEFT, Key
 from tests.material import shared_tokenizer
 
 
@@ -57,7 +59,7 @@ def test_a_click_on_a_heading_sorts_and_the_counts_follow_the_text(qtbot, tab, c
     header = tab.table.horizontalHeader()
     point = QPoint(header.sectionViewportPosition(FIELDS.index(Field.COUNT)) + 20, 5)
     while header.sortIndicatorOrder() is Qt.SortOrder.AscendingOrder:
-        qtbot.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=point)
+        qtbot.mouseClick(header.viewport(), LEFT, pos=point)
     assert column(Field.COUNT, 3) == ["2", "2", "1"]
     tab.state.set_text(Text(b"dog dog dog"))
     assert (column(Field.PIECE, 1), column(Field.COUNT, 1)) == (["▁dog"], ["3"])
@@ -71,7 +73,7 @@ def test_a_token_leads_to_its_row_and_the_row_back_to_its_places(qtbot, window, 
     settle(window.state)
     assert (window.tabs.front, tab.table.current.piece) == (tab, "▁cat")
     window.state.select(range(0))
-    qtbot.keyClick(tab.table, Qt.Key.Key_Return)
+    qtbot.keyClick(tab.table, Key.Key_Return)
     settle(window.state)
     assert (window.tabs.front, window.state.selection) == (inspect, range(2, 3))
 
@@ -79,7 +81,7 @@ def test_a_token_leads_to_its_row_and_the_row_back_to_its_places(qtbot, window, 
 def test_a_line_of_the_summary_leads_to_its_tokens(qtbot, tab, column):
     tree = tab.summary.tree
     (item,) = tree.findItems("unknown", Qt.MatchFlag.MatchRecursive | Qt.MatchFlag.MatchExactly)
-    qtbot.mouseClick(tree.viewport(), Qt.MouseButton.LeftButton, pos=tree.visualItemRect(item).center())
+    qtbot.mouseClick(tree.viewport(), LEFT, pos=tree.visualItemRect(item).center())
     assert (column(Field.PIECE), tab.summary.size_label.text()) == (["<unk>"], "32,768 tokens")
 
 
@@ -91,3 +93,12 @@ def test_it_follows_the_mode_of_indictrans(tab, settle):
         tab.state.set_options({"mode": mode})
         settle(tab.state)
         assert tab.model.rowCount() == max(tokenizer.files.json(name).values()) + 1
+
+
+def test_the_last_tokenizers_rows_are_neither_shown_nor_exported(window, tab, load, settle):
+    window.tabs.bring_forward("Inspect")
+    load(other := small_model())
+    window.tabs.bring_forward("Vocabulary")
+    assert (tab.model.rowCount(), tab.summary.tree.topLevelItemCount(), tab.offer()) == (0, 0, None)
+    settle(tab.state)
+    assert tab.model.rowCount() == len(other.vocabulary)

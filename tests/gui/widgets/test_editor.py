@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication
 
 from engine.inputs import Text
 from gui.widgets.editor import TrueTextEdit
+from tests.gui.driving import CONTROL, SHIFT, Key
 
-Key, CONTROL, SHIFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 FRAGILE = "\ufeffa\r\nb\xa0c\rd\u2028e\u2029f\0g\ufffc\ufdd0😀␍"
 LONG = "".join(f"{number} é😀\r\n" for number in range(20_000)).encode()
 ONE_LINE = LONG.replace(b"\r\n", b" ")

@@ -3,14 +3,13 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
 
 from engine.display import Look
 from engine.encoding import Layer
 from gui.theme import dark_palette, theme_of
 from gui.widgets.tokens import Mode, TokenView
+from tests.gui.driving import CONTROL, LEFT, SHIFT, Key
 
-Key = Qt.Key
 MIXED = "".join(f"Line {number}: क्षत्रिय 👩‍🚀 مرحبا {'word ' * (number % 40)}\n" for number in range(60))
 
 
@@ -28,7 +27,7 @@ def boxes(view):
 
 
 def click(qtbot, view, index, **more):
-    qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.token_rect(index).center(), **more)
+    qtbot.mouseClick(view.viewport(), LEFT, pos=view.token_rect(index).center(), **more)
 
 
 @pytest.mark.parametrize("mode", Mode)
@@ -62,9 +61,9 @@ def test_keys_move_and_extend_the_selection(view, mistral, qtbot):
     view.set_encoding(encoding := mistral.encode(MIXED))
     click(qtbot, view, 1)
     qtbot.keyClick(view, Key.Key_Right)
-    qtbot.keyClick(view, Key.Key_Right, Qt.KeyboardModifier.ShiftModifier)
+    qtbot.keyClick(view, Key.Key_Right, SHIFT)
     assert view.marks.selection == range(2, 4)
-    qtbot.keyClick(view, Key.Key_End, Qt.KeyboardModifier.ControlModifier)
+    qtbot.keyClick(view, Key.Key_End, CONTROL)
     assert view.marks.selection.start == len(encoding) - 1
     assert view.token_rect(len(encoding) - 1)
 
@@ -78,7 +77,7 @@ def test_an_arabic_line_runs_from_the_right(view, mistral):
 def test_a_run_of_one_placeholder_is_a_cell_that_unfolds(view, mistral, qtbot):
     view.set_encoding(mistral.with_options(parse_special=True, add_special=False).encode("[INST]" * 30))
     assert [box.cell.label for box in boxes(view)] == ["[INST] × 30"]
-    qtbot.mouseDClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.token_rect(0).center())
+    qtbot.mouseDClick(view.viewport(), LEFT, pos=view.token_rect(0).center())
     assert [box.cell.label for box in boxes(view)] == ["[INST]"] * 30
 
 

@@ -7,18 +7,17 @@ from threading import Event
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox
 
 from engine import jobs
 from engine.chat import Chat, close_hosts
 from gui.corpus import tab as tab_module
-from gui.export.export_dialog import ExportDialog
 from gui.settings import Recipe
 from gui.widgets.picker import Picker
+from tests.gui.driving import LEFT, Key, click_cell, selected_text
 from tests.material import shared
 from tests.specimens import specimen
 
-LEFT = Qt.MouseButton.LeftButton
 RECORDS = [{"text": "one two three four", "title": "a"}, {"text": "b </s> qzjkvx ☃", "title": "b"}]
 
 
@@ -46,14 +45,6 @@ def tokens(name, texts, added=0):
     return sum(len(specimen(name).reference(text)) + added for text in texts)
 
 
-def click_row(qtbot, view, row=0):
-    qtbot.mouseClick(view.viewport(), LEFT, pos=view.visualRect(view.rows.index(row, 1)).center())
-
-
-def selected_text(state):
-    return b"".join(map(state.encoding.covered, state.selection)).decode()
-
-
 def test_the_empty_tab_invites_a_drop_and_loads_no_charts(tab):
     assert tab.placard.isVisible()
     assert "Drop files" in tab.placard.heading.text()
@@ -66,7 +57,7 @@ def test_choosing_a_tokenizer_for_tamil(tab, window, drop, qtbot, settle):
     qtbot.mouseClick(tab.roster.add_button, LEFT)
     picker = tab.findChild(Picker)
     qtbot.keyClicks(picker.search, "mistral-tekken")
-    qtbot.keyClick(picker.search, Qt.Key.Key_Return)
+    qtbot.keyClick(picker.search, Key.Key_Return)
     settle(window.state)
     cost = tab.results.cost
     assert cost.chart.shown.values.shape == (2, 30)
@@ -84,7 +75,7 @@ def test_choosing_a_tokenizer_for_tamil(tab, window, drop, qtbot, settle):
 def test_the_count_follows_the_field_and_the_toolbar(tab, window, drop, records, qtbot, settle):
     drop(records)
     assert totals(tab) == [f"{tokens('mistral-v3', [r['text'] for r in RECORDS], added=1)} tokens"]
-    qtbot.keyClick(tab.setup.field, Qt.Key.Key_End)
+    qtbot.keyClick(tab.setup.field, Key.Key_End)
     settle(window.state)
     assert totals(tab) == ["4 tokens"]
     qtbot.mouseClick(tab.roster.keep_button, LEFT)
@@ -101,8 +92,8 @@ def test_a_click_opens_the_example_with_its_own_tokenizer(tab, window, drop, rec
     drop(records, other.source)
     counted, page = tab.results.counted, tab.results.lists["characters"]
     tab.results.setCurrentWidget(page)
-    qtbot.keyClick(tab.results.tokenizer, Qt.Key.Key_Down)
-    click_row(qtbot, page.view, column(page.view, "character").index("☃"))
+    qtbot.keyClick(tab.results.tokenizer, Key.Key_Down)
+    click_cell(qtbot, page.view, column(page.view, "character").index("☃"), 1)
     settle(window.state)
     assert window.tabs.currentIndex() == 0
     assert (window.state.tokenizer.source, selected_text(window.state)) == (other.source, "☃")
@@ -116,7 +107,7 @@ def test_enter_opens_an_example(tab, window, drop, records, qtbot, settle, key, 
     drop(records)
     tab.results.setCurrentWidget(page := tab.results.lists[key])
     page.view.setCurrentIndex(page.view.rows.index(0, 1))
-    qtbot.keyClick(page.view, Qt.Key.Key_Return)
+    qtbot.keyClick(page.view, Key.Key_Return)
     settle(window.state)
     assert (window.state.text.source.decode(), selected_text(window.state)) == (RECORDS[1]["text"], expected)
 
@@ -127,7 +118,7 @@ def test_a_chat_opens_as_a_chat(tab, window, drop, tmp_path, qtbot, settle):
     try:
         drop(path)
         tab.results.setCurrentWidget(page := tab.results.lists["special"])
-        click_row(qtbot, page.view)
+        click_cell(qtbot, page.view, 0, 1)
         settle(window.state)
     finally:
         close_hosts()
@@ -143,7 +134,7 @@ def test_a_context_length_shows_the_records_that_it_cuts(tab, window, drop, reco
     page.context.selectAll()
     qtbot.keyClicks(page.context, "3")
     assert (column(page.cut, "line"), column(page.percentiles, "records_cut")) == ([2, 1], [2])
-    click_row(qtbot, page.cut, 1)
+    click_cell(qtbot, page.cut, 1, 1)
     settle(window.state)
     assert selected_text(window.state) == " three four"
 
@@ -181,14 +172,10 @@ def test_progress_and_cancel(tab, window, drop, records, qtbot, settle, monkeypa
     assert tab.results.isVisible()
 
 
-def test_exporting_a_table_and_a_chart(tab, window, drop, records, choose, settle, tmp_path):
+def test_exporting_a_table_and_a_chart(tab, drop, records, export, tmp_path):
     drop(records)
     for name in "cost.csv", "cost.json", "cost.png":
-        choose("Export…")
-        dialog = next(each for each in window.findChildren(ExportDialog) if each.isVisible())
-        dialog.findChild(QLineEdit).setText(str(tmp_path / name))
-        dialog.accept()
-        settle(window.state)
+        export(tmp_path / name)
     (row,) = csv.DictReader((tmp_path / "cost.csv").read_text("utf-8-sig").splitlines())
     assert int(row["records"]) == json.loads((tmp_path / "cost.json").read_text())[0]["records"] == 2
     picture = QImage(str(tmp_path / "cost.png"))
