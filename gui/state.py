@@ -153,7 +153,8 @@ class State(QObject):
             self.workers.run("review", partial(self.tokenizer.review, encoding), self._set_notes)
 
     def _set_notes(self, notes: tuple[Note, ...]) -> None:
-        if notes != self.notes:
+        # Equal notes are announced too: they are about a new encoding, which has no marks yet.
+        if notes or self.notes:
             self.notes = notes
             self.notes_changed.emit()
         settings = self.tokenizer.settings if self.tokenizer else {}

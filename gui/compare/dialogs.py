@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
+from engine import InspectorError
 from engine.compare.sides import PastedIds
 from engine.loading.environments import examine, interpreter
 from engine.pasted import parse_ids, read_ids
@@ -40,7 +41,10 @@ class _Question(Dialog):
 
     def _try(self, work: Callable[[], object], doing: str) -> None:
         self.outcome.setText(doing)
-        self.workers.run(self.lane, work, self._answer, failed=lambda error: self.outcome.setText(str(error)))
+        self.workers.run(self.lane, work, self._answer, failed=self._refuse)
+
+    def _refuse(self, error: InspectorError) -> None:
+        self.outcome.setText(str(error))
 
     def _answer(self, answer: object) -> None:
         self.accept()
@@ -59,6 +63,7 @@ class IdsDialog(_Question):
         super().__init__(parent, "Compare with Ids", workers, advice, self.editor)
         self._offer("&File…", partial(ask_for_files, self, "Open Ids", self._read, several=False))
         self.buttons.accepted.connect(self._parse)
+        self.editor.refused.connect(self._refuse)
 
     def _parse(self) -> None:
         source = self.editor.source

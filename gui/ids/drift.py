@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from engine.pasted import Decoded
+from engine.pasted.drift import Drift
 from engine.pasted.review import count_places, describe_drift, marked_tokens
 from gui.state import State
 from gui.widgets import layouts, plain
@@ -36,10 +37,16 @@ class DriftBar(QWidget):
         """To the nearest place after or before the selection, around the ends."""
         if not (decoded := self._decoded) or not (drifts := decoded.drifts):
             return
-        places, selection = [marked_tokens(drift, len(decoded)) for drift in drifts], self._state.selection
-        starts, here = [place.start for place in places], selection.start if selection else -1
-        index = (bisect_right(starts, here) if direction > 0 else bisect_left(starts, here) - 1) % len(places)
-        self._state.select(places[index], self)
+
+        def start_of(drift: Drift) -> int:
+            return marked_tokens(drift, len(decoded)).start
+
+        here = self._state.selection.start if self._state.selection else -1
+        if direction > 0:
+            index = bisect_right(drifts, here, key=start_of) % len(drifts)
+        else:
+            index = (bisect_left(drifts, here, key=start_of) - 1) % len(drifts)
+        self._state.select(marked_tokens(drifts[index], len(decoded)), self)
         change = describe_drift(drifts[index], decoded.listing, decoded.vocabulary)
         self.verdict.say(f"Drift {index + 1:,} of {len(drifts):,}: {change}")
 

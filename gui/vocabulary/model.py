@@ -18,6 +18,7 @@ HINTS = {
     Field.COUNT: "How often it occurs in what is being inspected",
 }
 LONGEST_CELL = 400
+NO_IDS: Integers = np.empty(0, np.intp)
 ANSWERED_ROLES = frozenset(map(int, (Role.DisplayRole, Role.ToolTipRole)))
 
 
@@ -25,10 +26,10 @@ class VocabularyModel(TableModel):
     def __init__(self) -> None:
         super().__init__()
         self.lexicon: Lexicon | None = None
-        self.ids: Integers = np.empty(0, np.intp)
+        self.ids = NO_IDS
         self.counts: Integers | None = None
 
-    def show_rows(self, lexicon: Lexicon, ids: Integers, counts: Integers | None) -> None:
+    def show_rows(self, lexicon: Lexicon | None, ids: Integers, counts: Integers | None) -> None:
         with self._resetting():
             self.lexicon, self.ids, self.counts = lexicon, ids, counts
 

@@ -36,6 +36,10 @@ class SummaryPanel(QWidget):
         self.tree.itemActivated.connect(self._follow)
         layouts.column(self.size_label, self.algorithm, self.tree, on=self, margins=(6, 0, 0, 0))
 
+    def clear(self) -> None:
+        for widget in self.size_label, self.algorithm, self.tree:
+            widget.clear()
+
     def show_summary(self, summary: Summary, vocabulary: Vocabulary) -> None:
         def token_line(token_id: int, detail: str) -> Line:
             return (

@@ -21,7 +21,7 @@ from gui.settings import stored_bytes
 from gui.state import State
 from gui.tab import Tab
 from gui.vocabulary.filters import Filters
-from gui.vocabulary.model import FIELDS, VocabularyModel
+from gui.vocabulary.model import FIELDS, NO_IDS, VocabularyModel
 from gui.vocabulary.summary import SummaryPanel
 from gui.vocabulary.table import VocabularyTable
 from gui.widgets import layouts, plain
@@ -130,16 +130,25 @@ class VocabularyTab(Tab):
         self._refresh()
 
     def _refresh(self) -> None:
-        if not (tokenizer := self.state.tokenizer) or not self.isVisible():
+        tokenizer = self.state.tokenizer
+        if tokenizer and self._lexicon and not self._lexicon.describes(tokenizer):
+            self._forget()
+        if not tokenizer or not self.isVisible():
             return
-        if self._lexicon and self._lexicon.describes(tokenizer):
+        if self._lexicon:
             self._search(self._lexicon)
         elif not self.state.workers.busy("lexicon"):
             self.table.placeholder = "Reading the vocabulary…"
-            self.state.workers.cancel("search")
             self.state.workers.run(
                 "lexicon", partial(_read, tokenizer), self._adopt, label="Reading the vocabulary"
             )
+
+    def _forget(self) -> None:
+        self.state.workers.cancel("search")
+        self._lexicon = None
+        self.model.show_rows(None, NO_IDS, None)
+        self.summary.clear()
+        self.remark.clear()
 
     def _adopt(self, result: tuple[Lexicon, Summary]) -> None:
         self._lexicon, summary = result
@@ -186,7 +195,7 @@ class VocabularyTab(Tab):
     def _refuse(self, error: InspectorError) -> None:
         """A half-typed pattern is no cause for a banner."""
         assert self._lexicon
-        self._show_rows(self._lexicon, self._query, np.empty(0, np.intp), None)
+        self._show_rows(self._lexicon, self._query, NO_IDS, None)
         self.table.placeholder = str(error)
         self.remark.setText(str(error))
 
