@@ -3,15 +3,16 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import engine
 from benchmarks import corpus
-from benchmarks.figures import SHARED, Figure, seconds
-from benchmarks.window import in_window
-from benchmarks.window_probe import KEY_PAUSE_SECONDS, TYPED, Probe, _percentile
+from benchmarks.display import in_window
+from benchmarks.figures import Figure, percentile, seconds
+from benchmarks.material import TOKENIZERS
+from benchmarks.window_probe import Probe
 from engine.chat import Chat, Conversation, close_hosts, encode_many, open_records
 
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -19,8 +20,8 @@ SOURCES = {
     "Mistral v3": "mistral-v3",
     "Tekken": "mistral-tekken",
     "SmolLM2": SMOLLM2,
-    "Qwen3-VL": str(SHARED / "tokenizers/qwen3-vl"),
-    "Kimi": str(SHARED / "tokenizers/kimi-k2"),
+    "Qwen3-VL": TOKENIZERS / "qwen3-vl",
+    "Kimi": TOKENIZERS / "kimi-k2",
 }
 TURNS = 20
 QUESTION_CHARACTERS, ANSWER_CHARACTERS = 120, 480
@@ -55,19 +56,14 @@ def _prose() -> str:
     return " ".join(corpus.text(4_000_000).decode().split())
 
 
-def typing(probe: Probe, _scratch: Path) -> Iterator[Figure]:
+def typing(probe: Probe) -> Iterator[Figure]:
     panel = probe.tab.panels.bring_forward("Chat")
     panel.reveal(conversation(TURNS))
     probe.settle()
     panel.messages.table.selectRow(TURNS)
     panel.messages.editor.setFocus()
     probe.settle()
-    times = []
-    for character in TYPED:
-        times.append(probe.milliseconds(partial(probe.press, character), probe.is_painted))
-        probe.pause(KEY_PAUSE_SECONDS)
-    assert TYPED.encode() in probe.state.encoding.source
-    figure = _percentile(f"a keystroke in a chat of {TURNS} turns", times, KEYSTROKE_GOAL_MS)
+    figure = percentile(f"a keystroke in a chat of {TURNS} turns", probe.keystrokes(), KEYSTROKE_GOAL_MS)
     yield replace(figure, detail=f"{figure.detail}; {len(probe.state.encoding):,} tokens")
 
 

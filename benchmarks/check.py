@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 
 import engine
 from benchmarks import corpus
-from benchmarks.figures import SHARED, Figure, seconds
+from benchmarks.figures import Figure, seconds
+from benchmarks.material import TOKENIZERS
 from engine.chat import close_hosts
 from engine.check import run_checks
 from tests.gguf_files import converted_keys, write_gguf
@@ -32,18 +33,17 @@ def measure() -> Iterator[Figure]:
 
 
 def _sources(scratch: Path) -> dict[str, Path]:
-    folders = SHARED / "tokenizers"
-    qwen = engine.load(folders / "qwen3-vl")
-    both = shutil.copytree(folders / "qwen3-vl", scratch / "both")
+    qwen = engine.load(TOKENIZERS / "qwen3-vl")
+    both = shutil.copytree(TOKENIZERS / "qwen3-vl", scratch / "both")
     both.chmod(0o755)
     (both / "tokenizer.json").write_bytes(qwen.pipeline.model.document)
     template = {"tokenizer.chat_template": qwen.blueprint.chat_templates["default"]}
     return {
-        "Qwen3-VL": folders / "qwen3-vl",
+        "Qwen3-VL": TOKENIZERS / "qwen3-vl",
         "Qwen3-VL with two readings": both,
         "Qwen3-VL as a GGUF": write_gguf(
             scratch / "qwen.gguf", converted_keys(qwen.pipeline.model, "qwen2"), template
         ),
-        "Kimi K2": folders / "kimi-k2",
-        "GLM-130B": folders / "glm-130b",
+        "Kimi K2": TOKENIZERS / "kimi-k2",
+        "GLM-130B": TOKENIZERS / "glm-130b",
     }

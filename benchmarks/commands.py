@@ -7,12 +7,12 @@ from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from importlib.util import find_spec
-from tempfile import TemporaryDirectory
 
 import engine
 from benchmarks import corpus
+from benchmarks.display import WITH_BYTECODE
 from benchmarks.figures import Figure, seconds
-from benchmarks.window import GPT2
+from benchmarks.material import GPT2
 from engine.export.encodings import ENCODING_FORMATS, export_encoding
 from engine.export.formats import Format
 from engine.export.page import MAX_PAGE_TOKENS
@@ -39,20 +39,18 @@ def measure() -> Iterator[Figure]:
 def _sentence() -> Iterator[Figure]:
     """The script finds its tokenizer on disk. Both sides run from bytecode, as they do once installed."""
     scripts = {"without torch": HIDE_TORCH + SCRIPT} | ({"with torch": SCRIPT} if find_spec("torch") else {})
-    with TemporaryDirectory() as scratch:
-        bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch}
-        environment = {**os.environ, **bytecode, "HF_HUB_OFFLINE": "1"}
+    environment = {**os.environ, **WITH_BYTECODE, "HF_HUB_OFFLINE": "1"}
 
-        def launch(*arguments: str) -> float:
-            command = [sys.executable, *arguments]
-            run = partial(subprocess.run, command, env=environment, capture_output=True, check=True)
-            return seconds(run, LAUNCHES)
+    def launch(*arguments: str) -> float:
+        command = [sys.executable, *arguments]
+        run = partial(subprocess.run, command, env=environment, capture_output=True, check=True)
+        return seconds(run, LAUNCHES)
 
-        ours = launch("-m", "engine.cli", "encode", "--text", SENTENCE)
-        for name, script in scripts.items():
-            peer = launch("-c", script)
-            what = f"tokinspect encode on a sentence, against an AutoTokenizer script {name}"
-            yield Figure(what, ours / peer, "×", at_most=1 / 3, detail=f"{ours:.2f} s against {peer:.2f} s")
+    ours = launch("-m", "engine.cli", "encode", "--text", SENTENCE)
+    for name, script in scripts.items():
+        peer = launch("-c", script)
+        what = f"tokinspect encode on a sentence, against an AutoTokenizer script {name}"
+        yield Figure(what, ours / peer, "×", at_most=1 / 3, detail=f"{ours:.2f} s against {peer:.2f} s")
 
 
 def _long_text(tokenizer: engine.Tokenizer, name: str, text: bytes) -> Iterator[Figure]:

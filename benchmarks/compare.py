@@ -2,21 +2,19 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import engine
 from benchmarks import corpus
-from benchmarks.figures import SHARED, Figure, seconds
-from benchmarks.window import GPT2, in_window
+from benchmarks.display import in_window
+from benchmarks.figures import Figure, percentile, seconds
+from benchmarks.material import GPT2, TOKENIZERS
+from benchmarks.window_probe import FRAME_GOAL_MS, FRAMES, STALL_GOAL_MS, Probe, Stalls
 from engine.compare import find_differences
 from engine.compare.changes import changes_between
 from engine.compare.sides import Side, count, round_trip
+from engine.inputs import Text
+from gui.settings import Recipe
 
-if TYPE_CHECKING:
-    from benchmarks.window_probe import Probe
-
-TOKENIZERS = SHARED / "tokenizers"
 PAIRS = {
     "GPT-2 and cl100k": (GPT2, TOKENIZERS / "openai/cl100k_base.tiktoken"),
     "GPT-2 and its GGUF": (GPT2, TOKENIZERS / "gguf/ggml-vocab-gpt-2.gguf"),
@@ -52,11 +50,7 @@ def _differences_and_counts(sides: list[Side]) -> object:
     return find_differences([side.encoding for side in sides]), list(map(count, sides))
 
 
-def scrolling(probe: "Probe", _scratch: Path) -> Iterator[Figure]:
-    from benchmarks.window_probe import FRAME_GOAL_MS, FRAMES, STALL_GOAL_MS, Stalls, _percentile
-    from engine.inputs import Text
-    from gui.settings import Recipe
-
+def scrolling(probe: Probe) -> Iterator[Figure]:
     state = probe.state
     state.asked.emit("Compare", (Recipe("mistral-tekken"),))
     # A shorter text first, so that the libraries' own loads are behind us.
@@ -82,4 +76,4 @@ def scrolling(probe: "Probe", _scratch: Path) -> Iterator[Figure]:
         ("stepping to the next difference", FRAME_GOAL_MS, lambda _: page.step(1)),
     ):
         times = [probe.milliseconds(partial(act, number)) for number in range(1, FRAMES + 1)]
-        yield _percentile(f"a frame while {name}", times, goal)
+        yield percentile(f"a frame while {name}", times, goal)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import count
 
-from benchmarks.figures import SHARED
+from benchmarks.material import SHARED
 
 
 @cache

@@ -14,10 +14,9 @@ import psutil
 import engine
 from benchmarks import corpus
 from benchmarks.figures import Figure, seconds
+from benchmarks.material import GPT2, MEGABYTE
 from engine.corpus import count
 
-GPT2 = "openai-community/gpt2"
-MEGABYTE = 1_000_000
 PART_MB, PARTS = 100, 10
 RECORDS_MB = 30
 PEER_RECORDS_AT_ONCE = 1000

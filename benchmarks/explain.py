@@ -5,12 +5,13 @@ from functools import partial
 
 import engine
 from benchmarks import corpus
-from benchmarks.figures import SHARED, Figure, seconds
+from benchmarks.figures import Figure, seconds
+from benchmarks.material import TOKENIZERS
 from engine.explain import explain
 
 SHORT_BYTES, LONG_BYTES = 20_000, 100_000_000
 TOKENS = range(1000, 1200)
-SOURCES = {"Mistral v3": "mistral-v3", "Qwen3-VL": SHARED / "tokenizers" / "qwen3-vl"}
+SOURCES = {"Mistral v3": "mistral-v3", "Qwen3-VL": TOKENIZERS / "qwen3-vl"}
 
 
 def measure() -> Iterator[Figure]:

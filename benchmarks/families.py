@@ -9,7 +9,8 @@ import tiktoken
 
 import engine
 from benchmarks import corpus
-from benchmarks.figures import SHARED, Figure, seconds
+from benchmarks.figures import Figure, seconds
+from benchmarks.material import TOKENIZERS
 from tests.specimens import kimi_parts
 
 DECODED_IDS = 100_000
@@ -45,7 +46,7 @@ def measure() -> Iterator[Figure]:
     text = corpus.text(1_000_000).decode()
     contests = {"glm-130b": glm, "chatglm-6b": glm, "kimi-k2": kimi, "taonet-appended": taonet}
     for name, reference in contests.items():
-        tokenizer = engine.load(SHARED / "tokenizers" / name)
+        tokenizer = engine.load(TOKENIZERS / name)
         # Two runs stay below the amount of text that starts fastokens.
         ours = seconds(partial(tokenizer.encode, text), 2)
         theirs = seconds(partial(reference(tokenizer), text), 2)
@@ -57,7 +58,7 @@ def measure() -> Iterator[Figure]:
 def _skipping_special_tokens() -> Figure:
     times = []
     for name in ("openai/o200k_base.tiktoken", "kimi-k2"):
-        tokenizer = engine.load(SHARED / "tokenizers" / name)
+        tokenizer = engine.load(TOKENIZERS / name)
         ids = np.random.default_rng(0).integers(0, 100_000, DECODED_IDS)
         ids[::10] = np.resize(sorted(tokenizer.vocabulary.special_ids), len(ids[::10]))
         times.append(seconds(partial(tokenizer.decode, ids, skip_special=True), 9))

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
+from statistics import median, quantiles
 from time import perf_counter
-
-SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 @dataclass(frozen=True)
@@ -31,3 +29,10 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
         work()
         times.append(perf_counter() - start)
     return min(times)
+
+
+def percentile(what: str, times_ms: list[float], goal_ms: int) -> Figure:
+    detail = f"median {median(times_ms):.1f} ms"
+    return Figure(
+        f"{what}, 95th percentile", quantiles(times_ms, n=20)[-1], "ms", at_most=goal_ms, detail=detail
+    )

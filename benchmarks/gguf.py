@@ -11,7 +11,8 @@ import gguf
 
 import engine
 from benchmarks import corpus
-from benchmarks.figures import SHARED, Figure, seconds
+from benchmarks.figures import Figure, seconds
+from benchmarks.material import TOKENIZERS
 from engine.families.gguf.header import read_header
 from tests.gguf_files import converted_keys, ranked_keys, sentencepiece_keys, write_gguf
 
@@ -29,7 +30,7 @@ ORIGINALS = {
 def measure() -> Iterator[Figure]:
     text = corpus.text(TEXT_BYTES)
     for name, (source, keys_of) in ORIGINALS.items():
-        original = engine.load(SHARED / "tokenizers" / source)
+        original = engine.load(TOKENIZERS / source)
         with TemporaryDirectory() as folder:
             path = write_gguf(Path(folder, "model.gguf"), keys_of(original.pipeline.model))
             # The weights are a hole in the file, which takes no room on disk.

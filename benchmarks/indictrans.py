@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 import engine
-from benchmarks.figures import SHARED, Figure, seconds
+from benchmarks.figures import Figure, seconds
+from benchmarks.material import MEGABYTE, SHARED, TOKENIZERS
 
-MEGABYTE = 1_000_000
 REFERENCES = Path(os.environ.get("TOKINSPECT_REFERENCES", Path(__file__).parents[1] / ".references"))
 REFERENCE = """
 import json, sys, timeit
@@ -37,7 +37,7 @@ RUNS = ("1", "a", " ", "a-", "a.", "1.")
 
 def measure() -> Iterator[Figure]:
     for model, tag, name in CASES:
-        folder = SHARED / "tokenizers" / f"indictrans2-{model}"
+        folder = TOKENIZERS / f"indictrans2-{model}"
         encode = engine.load(folder).with_options(src_lang=tag).encode
         passage = (SHARED / "texts" / "udhr" / f"{name}.txt").read_bytes()
         text = passage * (MEGABYTE // len(passage) + 1)
@@ -49,7 +49,7 @@ def measure() -> Iterator[Figure]:
         keystroke = seconds(partial(encode, passage.decode()[:200]), 20)
         yield Figure(f"IndicTrans2, a keystroke in {tag}", 1000 * keystroke, "ms", at_most=5)
 
-    encode = engine.load(SHARED / "tokenizers" / "indictrans2-indic-en").encode
+    encode = engine.load(TOKENIZERS / "indictrans2-indic-en").encode
     for run in RUNS:
         short, long = (seconds(partial(encode, run * (size // len(run)))) for size in (100_000, MEGABYTE))
         what = f"IndicTrans2, ten times as long a run of {run!r}"

@@ -3,20 +3,18 @@
 The packaged app's figures need `python -m installers` to have run.
 """
 
-import os
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
+from benchmarks.display import ROOT, desktop_environment
 from benchmarks.figures import Figure
-from benchmarks.window import virtual_display
 from engine.folders import APP, HOME_VARIABLE
 
-DIST = Path(__file__).resolve().parents[1] / "dist"
+DIST = ROOT / "dist"
 ROUNDS = 15
 BARE_WINDOW = """
 from PySide6.QtWidgets import QApplication, QLabel
@@ -62,11 +60,8 @@ def sizes() -> Iterator[Figure]:
 
 
 def median_seconds(commands: Mapping[str, Sequence[str]]) -> dict[str, float]:
-    """The commands take turns, so that a busy moment slows them alike."""
-    with virtual_display() as display, TemporaryDirectory() as bytecode:
-        environment = {**os.environ, "DISPLAY": display, "QT_QPA_PLATFORM": "xcb"}
-        # An installed program has its bytecode compiled, whatever this shell says. The first round does that.
-        environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": bytecode}
+    """The commands take turns, so that a busy moment slows them alike. The first round compiles."""
+    with desktop_environment() as environment:
         rounds = [
             {name: seconds_to_first_line(command, environment) for name, command in commands.items()}
             for _ in range(1 + ROUNDS)
@@ -78,6 +73,6 @@ def seconds_to_first_line(command: Sequence[str], environment: Mapping[str, str]
     """With no settings and no cache, as on a first launch."""
     with TemporaryDirectory() as home:
         variables, start = {**environment, HOME_VARIABLE: home}, perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, env=variables, cwd=DIST.parent) as process:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, env=variables, cwd=ROOT) as process:
             assert process.stdout and process.stdout.readline(), "The window did not open."
             return perf_counter() - start

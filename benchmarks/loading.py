@@ -6,9 +6,10 @@ from unittest.mock import patch
 
 import engine
 from benchmarks.figures import Figure, seconds
+from benchmarks.material import GPT2
 
 MODELS = {
-    "GPT-2": "openai-community/gpt2",
+    "GPT-2": GPT2,
     "RoBERTa": "FacebookAI/roberta-base",
     "SmolLM2": "HuggingFaceTB/SmolLM2-135M-Instruct",
     "BERT": "google-bert/bert-base-uncased",

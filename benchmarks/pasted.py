@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 
 from benchmarks import corpus
+from benchmarks.display import in_window
 from benchmarks.figures import Figure
-from benchmarks.window import WITH_GOALS, in_window
+from benchmarks.window import WITH_GOALS
 from benchmarks.window_probe import CONTROL, STALL_GOAL_MS, Probe, Stalls
 
 COUNT = 1_000_000
@@ -19,7 +19,7 @@ def measure() -> Iterator[Figure]:
         yield from in_window(name, "benchmarks.pasted:pasting", source)
 
 
-def pasting(probe: Probe, _scratch: Path) -> Iterator[Figure]:
+def pasting(probe: Probe) -> Iterator[Figure]:
     ids = probe.state.tokenizer.encode(corpus.text(6 * COUNT)).ids[:COUNT]
     probe.app.clipboard().setText(str(ids.tolist()))
     probe.tab.panels.bring_forward("Ids").setFocus()

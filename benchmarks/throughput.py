@@ -7,12 +7,12 @@ from pathlib import Path
 
 import engine
 from benchmarks import corpus
-from benchmarks.figures import SHARED, Figure, seconds
+from benchmarks.figures import Figure, seconds
+from benchmarks.material import GPT2, MEGABYTE, TOKENIZERS
 
 SIZES_MB = (4, 40)
 PEER_PART_BYTES = 4_000_000
 """A peer gets a longer text in parts of this size: transformers needs 150 bytes of memory for each byte."""
-TOKENIZERS = SHARED / "tokenizers"
 Peer = Callable[[engine.Tokenizer], Callable[[str], object]]
 
 
@@ -54,7 +54,7 @@ class Contest:
 
 
 CONTESTS = (
-    Contest("GPT-2", "openai-community/gpt2", {tokie: 5, transformers: 50}),
+    Contest("GPT-2", GPT2, {tokie: 5, transformers: 50}),
     Contest("cl100k", TOKENIZERS / "openai/cl100k_base.tiktoken", {tiktoken: 15}),
     Contest("o200k", TOKENIZERS / "openai/o200k_base.tiktoken", {tiktoken: 15}),
     Contest("Llama 3", TOKENIZERS / "llama3/tokenizer.model", {tiktoken: 15}),
@@ -77,9 +77,9 @@ def measure() -> Iterator[Figure]:
     for contest in CONTESTS:
         tokenizer = engine.load(contest.source)
         peers = {peer: peer(tokenizer) for peer in contest.goals}
-        first = seconds(partial(tokenizer.encode, corpus.text(SIZES_MB[0] * 10**6).decode()))
+        first = seconds(partial(tokenizer.encode, corpus.text(SIZES_MB[0] * MEGABYTE).decode()))
         for size in SIZES_MB:
-            source = corpus.text(size * 10**6)
+            source = corpus.text(size * MEGABYTE)
             starts = range(0, len(source), PEER_PART_BYTES)
             parts = [source[start : start + PEER_PART_BYTES].decode(errors="ignore") for start in starts]
             ours = seconds(partial(tokenizer.encode, source.decode()), 3)

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from statistics import median
 
 from PySide6.QtCore import Qt
 
+from benchmarks.display import in_window
 from benchmarks.figures import Figure
-from benchmarks.window import in_window
 from benchmarks.window_probe import CONTROL, STALL_GOAL_MS, Probe, Stalls
 from engine.lexicon import Field, SearchBy
 
@@ -22,7 +21,7 @@ def measure() -> Iterator[Figure]:
     return in_window("XLM-R's vocabulary", "benchmarks.vocabulary:browsing", "FacebookAI/xlm-roberta-base")
 
 
-def browsing(probe: Probe, _scratch: Path) -> Iterator[Figure]:
+def browsing(probe: Probe) -> Iterator[Figure]:
     def is_shown() -> bool:
         return bool(probe.window.tabs.front.model.rowCount())
 
