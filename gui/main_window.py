@@ -131,7 +131,7 @@ class MainWindow(QMainWindow):
             Action(
                 Menu.TOKENIZER,
                 95,
-                "Cancel &Work",
+                "Ca&ncel Work",
                 progress.cancel,
                 "Ctrl+.",
                 enabled=lambda: bool(progress.request),

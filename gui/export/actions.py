@@ -45,7 +45,7 @@ def actions(state: State, window: "MainWindow") -> list[Action]:
         return bool(state.tokenizer and state.tokenizer.blueprint.extend)
 
     return [
-        Action(Menu.FILE, 40, "&Export…", export, "Ctrl+E", enabled=is_loaded, toolbar_text="Export…"),
+        Action(Menu.FILE, 40, "&Export…", export, "Ctrl+Shift+E", enabled=is_loaded, toolbar_text="Export…"),
         Action(Menu.FILE, 40, "&Save Tokenizer…", save, "Ctrl+Shift+S", enabled=can_save),
         Action(Menu.TOKENIZER, 40, "&What If I Add Tokens?", add_tokens, enabled=can_extend),
     ]

@@ -28,7 +28,9 @@ class SaveDialog(Dialog):
         self._names: list[str] = []
         folder_name = re.sub(r"[^\w.-]+", "-", tokenizer.name).strip("-.") + "-saved"
         self.folder = plain.named(QLineEdit(str(Path.home() / folder_name)), "Folder")
-        self.prefix = QLineEdit(placeholderText="None. Other libraries look for the plain names.")
+        self.prefix = plain.named(
+            QLineEdit(placeholderText="None. Other libraries look for the plain names."), "Prefix"
+        )
         self.files = plain.label(wrap=True)
         browse = QPushButton("&Browse…", autoDefault=False)
         kinds = QDialogButtonBox.StandardButton

@@ -75,7 +75,7 @@ class IdsPanel(InputPanel):
         drift = self.drift
         return [
             Action(Menu.FILE, 0, "Open &Ids…", self._ask_for_file),
-            Action(Menu.VIEW, 35, "Next &Drift", partial(drift.step, 1), "F8", enabled=drift.has_places),
+            Action(Menu.VIEW, 35, "&Next Drift", partial(drift.step, 1), "F8", enabled=drift.has_places),
             Action(
                 Menu.VIEW, 35, "Previous Drift", partial(drift.step, -1), "Shift+F8", enabled=drift.has_places
             ),

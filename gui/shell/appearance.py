@@ -10,7 +10,7 @@ from gui.actions import Action, Menu
 from gui.theme import dark_palette
 
 SCHEMES = {
-    "system": ("Follow the &System's Colours", Qt.ColorScheme.Unknown),
+    "system": ("&Follow the System's Colours", Qt.ColorScheme.Unknown),
     "light": ("&Light", Qt.ColorScheme.Light),
     "dark": ("&Dark", Qt.ColorScheme.Dark),
 }

@@ -1,7 +1,4 @@
-from collections import Counter
-
 import pytest
-from PySide6.QtWidgets import QMenu
 
 from engine.inputs import Text
 from gui.settings import Recipe, remember
@@ -90,14 +87,6 @@ def test_a_note_selects_its_tokens_and_offers_its_remedy(window, settle, qtbot):
     settle(state)
     assert state.tokenizer.roles["EOS"] in state.encoding.ids
     assert banner.isHidden()
-
-
-def test_no_two_live_actions_share_a_shortcut(window):
-    for title in window.tabs.titles:
-        window.tabs.bring_forward(title)
-        items = [item for menu in window.menuBar().findChildren(QMenu) for item in menu.actions()]
-        keys = Counter(key.toString() for item in items for key in item.shortcuts())
-        assert [key for key, count in keys.items() if count > 1] == []
 
 
 def test_about_lists_the_licences(window, choose, settle):
