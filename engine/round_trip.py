@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import jobs, utf8
+from engine.arrays import Flags, Ids
 from engine.encoding import Encoding
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Kind
@@ -40,6 +41,13 @@ def first_departure(tokenizer: Tokenizer, encoding: Encoding) -> Departure | Non
     return Departure(byte_offset, _opening(source, byte_offset), b"") if byte_offset < len(source) else None
 
 
+def decodable_ids(encoding: Encoding, first: int = 0, stop: int | None = None) -> Ids:
+    """Less the inserted tokens. A dummy prefix stays, since the decoder takes it off again."""
+    ids = encoding.ids[first:stop]
+    is_blank: Flags = encoding.vocabulary.kinds_of(ids) == Kind.BLANK.code
+    return ids[~encoding.inserted[first:stop] | is_blank]
+
+
 def _spelled_bytes(encoding: Encoding) -> int | None:
     """How long a text the tokens spell. None if one may be the unknown token, which spells something else."""
     vocabulary, total = encoding.vocabulary, 0
@@ -54,14 +62,11 @@ def _spelled_bytes(encoding: Encoding) -> int | None:
 
 def _decoded_parts(tokenizer: Tokenizer, encoding: Encoding) -> Iterator[bytes]:
     """Decoders treat the start of their input specially, so each part is decoded after some context."""
-    vocabulary, first, context = encoding.vocabulary, 0, encoding.ids[:0]
+    first, context = 0, encoding.ids[:0]
     while first < len(encoding):
         jobs.report(first, len(encoding))
         stop = _next_character(encoding, first + DECODED_AT_ONCE)
-        ids = encoding.ids[first:stop]
-        # A dummy prefix stays, since the decoder takes it off again.
-        ids = ids[~encoding.inserted[first:stop] | (vocabulary.kinds_of(ids) == Kind.BLANK.code)]
-        text = tokenizer.decode(np.concatenate([context, ids]))
+        text = tokenizer.decode(np.concatenate([context, decodable_ids(encoding, first, stop)]))
         yield text[len(tokenizer.decode(context)) :].encode(errors="replace")
         first, context = stop, encoding.ids[_next_character(encoding, stop - CONTEXT_TOKENS) : stop]
 

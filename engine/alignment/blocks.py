@@ -18,7 +18,7 @@ from engine.alignment.cuts import OVERLAP_BYTES, Cuts, cut_from
 from engine.alignment.reuse import unchanged_stretches
 from engine.alignment.tokens import Tokens
 from engine.encoding import Encoding
-from engine.pipeline import Encoder, Pipeline
+from engine.pipeline import Encoder, FastPath, Pipeline
 
 BLOCK_BYTES = 32_000
 FAST_BLOCK_BYTES = 500_000
@@ -43,7 +43,7 @@ def encode_text(pipeline: Pipeline, source: bytes, previous: Encoding | None = N
 
     ready = list(_ready_blocks(pipeline, source, breaks, previous)) if previous else []
     fresh_bytes = len(source) - sum(block.byte_end - block.byte_start for block in ready)
-    if pipeline.fast_path and fresh_bytes >= FAST_FROM_BYTES and pipeline.fast_path.pays_for(fresh_bytes):
+    if pipeline.fast_path and is_worthwhile(pipeline.fast_path, fresh_bytes):
         encoder = partial(_encode_fast, pipeline)
         block_bytes = min(FAST_BLOCK_BYTES, max(BLOCK_BYTES, fresh_bytes // waiting.CORES))
 
@@ -55,6 +55,10 @@ def encode_text(pipeline: Pipeline, source: bytes, previous: Encoding | None = N
     chain = Chain(before, len(source))
     _join_all(chain, list(_plan(source, pipeline.cuts, ready, block_bytes)), encode)
     return chain.finish(after)
+
+
+def is_worthwhile(fast_path: FastPath, byte_count: int) -> bool:
+    return byte_count >= FAST_FROM_BYTES and fast_path.pays_for(byte_count)
 
 
 def _breaks(pipeline: Pipeline, source: bytes) -> Sequence[int]:

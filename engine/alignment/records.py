@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from engine import jobs
-from engine.alignment.blocks import FAST_FROM_BYTES, encode_text
+from engine.alignment.blocks import encode_text, is_worthwhile
 from engine.alignment.breaks import RUN_CHARS
 from engine.arrays import Ids, Offsets, boundaries_of, flattened
 from engine.pipeline import Pipeline
@@ -41,7 +41,7 @@ def _encode_one(pipeline: Pipeline, text: bytes) -> Ids:
 def _encode_short(pipeline: Pipeline, texts: Sequence[bytes], byte_count: int) -> tuple[Ids, Offsets]:
     assert pipeline.encode_batch
     fast = pipeline.fast_path
-    if fast and fast.encode_batch and byte_count >= FAST_FROM_BYTES and fast.pays_for(byte_count):
+    if fast and fast.encode_batch and is_worthwhile(fast, byte_count):
         return fast.encode_batch(texts) or pipeline.encode_batch(texts)
     return pipeline.encode_batch(texts)
 

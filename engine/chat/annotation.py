@@ -8,8 +8,9 @@ import numpy as np
 
 from engine.arrays import Integers, count_below
 from engine.chat import findings, prefixes
-from engine.chat.formats import Format, Rendering, Request, Span, for_templates
+from engine.chat.formats import Format, for_templates
 from engine.chat.marks import learn_marks
+from engine.chat.rendering import Rendering, Request, Span
 from engine.chat.result import ChatEncoding, Concern, tokens_of
 from engine.chat.tracing import Fate, Passage, trace
 from engine.chat.turns import find_turns

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 
 from engine.chat.conversation import Message, calls_of
-from engine.chat.formats import Span
 from engine.chat.marks import Marks
+from engine.chat.rendering import Span
 from engine.chat.tracing import spelled
 
 JSON_STYLES = ((False, (", ", ": ")), (False, (",", ":")), (True, (", ", ": ")))

@@ -9,9 +9,11 @@ from unicodedata import normalize
 import numpy as np
 
 from engine.chat.conversation import ASSISTANT, ROLES
-from engine.chat.formats import TAONET_TEMPLATE, Format, Jinja, Request, render_stock
+from engine.chat.formats import TAONET_TEMPLATE, Format, render_stock
+from engine.chat.jinja import Jinja
 from engine.chat.marks import generation_stops
 from engine.chat.parsing import SHAREGPT_ROLES
+from engine.chat.rendering import Request
 from engine.chat.result import ChatEncoding, Concern, Finding, tokens_of
 from engine.chat.tracing import Fate, Passage, Trace
 from engine.chat.turns import Turn

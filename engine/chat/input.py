@@ -13,8 +13,9 @@ from engine.arrays import Ids
 from engine.chat import formats, vision
 from engine.chat.annotation import annotated
 from engine.chat.conversation import Conversation, as_served
-from engine.chat.formats import Format, Rendering, Request
+from engine.chat.formats import Format
 from engine.chat.pictures import pictures_in
+from engine.chat.rendering import Rendering, Request
 from engine.chat.result import ChatEncoding, Concern
 from engine.chat.vision import PixelLimits
 from engine.encoding import Encoding

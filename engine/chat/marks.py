@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from engine.chat.conversation import ASSISTANT, Message
-from engine.chat.formats import Format, Request, render_stock
+from engine.chat.formats import Format, render_stock
+from engine.chat.rendering import Request
 from engine.chat.tracing import shared_start, stand_in
 from engine.literals import any_of
 from engine.tokenizer import Tokenizer

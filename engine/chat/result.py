@@ -6,8 +6,8 @@ from enum import Enum, auto
 from itertools import islice
 
 from engine.arrays import count_below
-from engine.chat.formats import Span
 from engine.chat.pictures import Picture
+from engine.chat.rendering import Span
 from engine.encoding import Encoding, Layer, Note
 from engine.wording import counted
 

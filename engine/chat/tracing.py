@@ -16,7 +16,8 @@ from typing import Any, NamedTuple
 
 from engine import jobs, utf8
 from engine.chat.conversation import REASONING_KEYS, Message, is_text
-from engine.chat.formats import Format, Request, Span, render_stock
+from engine.chat.formats import Format, render_stock
+from engine.chat.rendering import Request, Span
 
 STAND_IN = re.compile(rb"(?:[Zz][Qq])?7305(\d{7})5037")
 STRUCTURE = re.compile(r"(</?(?:think|tool_response)>)")

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from engine import utf8
 from engine.chat.calls import call_spans
 from engine.chat.conversation import ASSISTANT, Message
-from engine.chat.formats import Request, Span
 from engine.chat.marks import Marks, shared_markup
+from engine.chat.rendering import Request, Span
 from engine.chat.tracing import Fate, Passage
 
 

@@ -81,16 +81,14 @@ def _swallowing(subject: Subject, ids: list[int]) -> Iterator[Finding]:
     # Where all runs of spaces collapse, no token is to blame.
     if b"a" + GAP + b"b" not in vocabulary.spell(tokenizer.encode(b"a" + GAP + b"b").ids):
         return
-    encoded = tokenizer.encode(
-        (GAP + b"a" + GAP).join([b"", *(vocabulary.spellings[i] for i in ids), b""])
-    ).ids
+    spellings = [vocabulary.spellings[token_id] for token_id in ids]
+    encoded = tokenizer.encode((GAP + b"a" + GAP).join([b"", *spellings, b""])).ids
     sides: dict[str, dict[int, None]] = {"before": {}, "after": {}}
     for index in np.flatnonzero(np.isin(encoded, ids)).tolist():
         token_id = int(encoded[index])
         # A mask stands for a word with its space, and takes that space by design.
-        if not vocabulary.spell(encoded[:index][-1:]).endswith(b" ") and token_id != subject.roles.get(
-            "MASK"
-        ):
+        is_mask = token_id == subject.roles.get("MASK")
+        if not is_mask and not vocabulary.spell(encoded[:index][-1:]).endswith(b" "):
             sides["before"][token_id] = None
         if not vocabulary.spell(encoded[index + 1 : index + 1 + len(GAP)]).startswith(GAP):
             sides["after"][token_id] = None

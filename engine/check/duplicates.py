@@ -21,34 +21,32 @@ DICTIONARIES = ("tokenizer.json", "vocab.json", "vocab.txt")
 
 
 def nothing_is_duplicated(subject: Subject) -> Outcome:
-    vocabulary, is_gguf = subject.vocabulary, subject.tokenizer.blueprint.family == "GGUF"
+    vocabulary, is_gguf = subject.vocabulary, subject.is_gguf
     entries = _stored_entries(subject) or list(_loaded_entries(vocabulary))
     findings = []
     if repeated := _groups(entries):
+        which = _described(repeated, lambda piece, ids: f"{quoted(piece)} as {listed(list(map(str, ids)))}")
+        consequence = (
+            "llama.cpp refuses such a model."
+            if is_gguf
+            else "Text only ever gets one of the ids, and libraries may not pick the same."
+        )
         findings.append(
             Finding(
                 Status.FAIL if is_gguf else Status.WARN,
-                "A token is listed more than once: "
-                + _described(repeated, lambda piece, ids: f"{quoted(piece)} as {listed(list(map(str, ids)))}")
-                + (
-                    ". llama.cpp refuses such a model."
-                    if is_gguf
-                    else ". Text only ever gets one of the ids, and libraries may not pick the same."
-                ),
+                f"A token is listed more than once: {which}. {consequence}",
                 "Give each spare entry a name of its own, such as <unused_0>. Removing it would shift "
                 "later ids.",
                 Example.around("", next(iter(repeated))),
             )
         )
     if shared := _groups((token_id, piece) for piece, token_id in entries):
+        which = _described(shared, lambda number, pieces: f"{listed(list(map(quoted, pieces)))} are {number}")
         findings.append(
             Finding(
                 Status.FAIL,
-                "Different tokens have the same id: "
-                + _described(
-                    shared, lambda token_id, pieces: f"{listed(list(map(quoted, pieces)))} are {token_id}"
-                )
-                + ". The model cannot tell them apart, and decoding turns one into the other.",
+                f"Different tokens have the same id: {which}. The model cannot tell them apart, and "
+                "decoding turns one into the other.",
                 "Give each token an id of its own, and see that the model's embedding has a row for it.",
                 Example.around("", " ".join(next(iter(shared.values())))),
             )

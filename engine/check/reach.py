@@ -28,12 +28,12 @@ TYPED_KINDS = (Kind.TEXT.code, Kind.BLANK.code, Kind.ADDED.code)
 def every_token_is_reachable(subject: Subject) -> Outcome:
     tokenizer, vocabulary = subject.parsing, subject.vocabulary
     # Preprocessing belongs to one language, and would hide the tokens of the others.
-    tokenizer = tokenizer.with_options(**{name: False for name in tokenizer.settings if name == "preprocess"})
+    if "preprocess" in tokenizer.settings:
+        tokenizer = tokenizer.with_options(preprocess=False)
     tried = np.isin(vocabulary.kinds, TYPED_KINDS)
     # The byte tokens for blanks only stand in where a blank has no token of its own.
-    tried[
-        [i for i in np.flatnonzero(vocabulary.lengths == 1) if BYTE_PIECE.fullmatch(vocabulary.pieces[i])]
-    ] = False
+    one_byte_long = np.flatnonzero(vocabulary.lengths == 1)
+    tried[[i for i in one_byte_long if BYTE_PIECE.fullmatch(vocabulary.pieces[i])]] = False
     missing = _never_produced(tokenizer, tried)
     summary = f"Tried {counted(int(tried.sum()), 'token')}: all but special ones and parts of characters."
     if not missing:

@@ -46,7 +46,7 @@ def nothing_is_cut_or_padded(subject: Subject) -> Outcome:
     # transformers clears these settings in the pipeline that it resolves, so the file's own reading is asked.
     models = [each.pipeline.model for each in tokenizers if isinstance(each, Tokenizer) and each.files.chosen]
     model = next((model for model in models if isinstance(model, TokenizersModel)), None)
-    if not model or subject.tokenizer.blueprint.family == "GGUF":
+    if not model or subject.is_gguf:
         raise NotApplicable("Only a tokenizer.json can hold such settings.")
     settings = {"truncation": model.truncation, "padding": model.padding, "dropout": model.dropout}
     saved = [name for name, setting in settings.items() if setting]
@@ -68,7 +68,7 @@ def files_open_elsewhere(subject: Subject) -> Outcome:
         if (files.folder / name).is_file() and files.head(name).startswith(codecs.BOM_UTF8)
     ]
     lacks_pattern = any(option.name == "pattern" and option.enabled for option in tokenizer.options)
-    if lacks_pattern and tokenizer.blueprint.family == "GGUF":
+    if lacks_pattern and subject.is_gguf:
         findings.append(
             Finding(
                 Status.WARN,

@@ -33,6 +33,10 @@ class Subject:
         """As declared: a correction made at load would hide the very fault."""
         return self.tokenizer.pipeline.roles
 
+    @property
+    def is_gguf(self) -> bool:
+        return self.tokenizer.blueprint.family == "GGUF"
+
     @cached_property
     def model(self) -> Model:
         return model_of(self.tokenizer)

@@ -3,7 +3,17 @@
 from collections.abc import Callable
 
 from engine import jobs, utf8
-from engine.check import added_tokens, duplicates, reach, readings, saved_files, special_tokens, texts
+from engine.check import (
+    added_tokens,
+    digits,
+    duplicates,
+    reach,
+    readings,
+    round_trip,
+    saved_files,
+    scripts,
+    special_tokens,
+)
 from engine.check.report import Check, Finding, NotApplicable, Outcome, Report, Result, Status, worst
 from engine.check.subject import INTERRUPTIONS, Subject
 from engine.errors import InspectorError
@@ -19,12 +29,12 @@ CHECKS: dict[Check, Callable[[Subject], Outcome]] = {
     Check("saved_settings", "No truncation or padding is saved"): saved_files.nothing_is_cut_or_padded,
     Check("files", "The files open in other programs"): saved_files.files_open_elsewhere,
     Check("readings", "The readings agree"): readings.readings_agree,
-    Check("round_trip", "A round trip keeps the text"): texts.round_trip_keeps_text,
+    Check("round_trip", "A round trip keeps the text"): round_trip.round_trip_keeps_text,
     Check("unreachable", "Text can produce every token"): reach.every_token_is_reachable,
     Check("duplicates", "No token or id is duplicated"): duplicates.nothing_is_duplicated,
     Check("added_tokens", "Added tokens behave"): added_tokens.added_tokens_behave,
-    Check("scripts", "Scripts have tokens of their own"): texts.scripts_are_covered,
-    Check("digits", "Numbers split regularly"): texts.digits_split_regularly,
+    Check("scripts", "Scripts have tokens of their own"): scripts.scripts_are_covered,
+    Check("digits", "Numbers split regularly"): digits.digits_split_regularly,
 }
 OVERRIDDEN = ("add_special", "parse_special", "correct_pad", "correct_gemma2")
 

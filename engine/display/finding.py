@@ -120,7 +120,8 @@ def _long_runs(values: Integers, run: tuple[int, ...]) -> Integers:
         offset = match.end() - len(needle) + 1
         chains.append(np.arange(match.start(), offset, period))
     offsets = np.concatenate(chains)
-    return offsets[offsets % width == 0] // width
+    places: Integers = offsets[offsets % width == 0] // width
+    return places
 
 
 @lru_cache(maxsize=1)

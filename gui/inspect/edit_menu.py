@@ -51,7 +51,7 @@ def _copy(state: State, form: str) -> None:
         return
 
     def work() -> QByteArray:
-        from engine.display.copies import Form, copied
+        from engine.export.copies import Form, copied
 
         return packed(copied(encoding, tokens, stretch, Form[form]))
 

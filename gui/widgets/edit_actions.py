@@ -30,7 +30,7 @@ def edit_actions(
             command(editor)
 
     def paste_escaped() -> None:
-        from engine.display.string_literals import unescape
+        from engine.export.string_literals import unescape
 
         printed = QApplication.clipboard().text()
         state.workers.run("paste", partial(unescape, printed), insert, label="Reading the clipboard")

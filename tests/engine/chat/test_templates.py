@@ -9,7 +9,16 @@ import psutil
 import pytest
 
 from engine import Cancelled, InspectorError, jobs
-from engine.chat import SAMPLE, Chat, NoTemplate, TemplateError, close_hosts, formats, has_chat_format, hosts
+from engine.chat import (
+    SAMPLE,
+    Chat,
+    NoTemplate,
+    TemplateError,
+    close_hosts,
+    has_chat_format,
+    hosts,
+    jinja,
+)
 from engine.loading.chat_templates import read_template_file
 from tests.chats import WEATHER, encode, said, small_model
 
@@ -42,7 +51,7 @@ def test_an_endless_template_is_stopped_and_the_host_lives_on(monkeypatch):
     encode(small_model(), said("a"))
     pid = hosts.TEMPLATES.pid
     with monkeypatch.context() as patch, pytest.raises(TemplateError, match="was stopped") as caught:
-        patch.setattr(formats, "TEMPLATE_SECONDS", 0.5)
+        patch.setattr(jinja, "TEMPLATE_SECONDS", 0.5)
         encode(small_model(), said("a"), template=ENDLESS)
     assert caught.value.line == 2
     assert encode(small_model(), said("a"), template="b").source == b"b" and hosts.TEMPLATES.pid == pid

@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.batch import Batch
-from engine.display import Look, cells, copies, finding, look_of, visible
-from engine.display.copies import Form, copied
+from engine.display import Look, cells, finding, look_of, visible
 from engine.display.finding import find, occurrences, tally
 from engine.display.lines import BLOCK_BYTES, Lines
+from engine.export import copies
+from engine.export.copies import Form, copied
 from tests.material import hub_tokenizer
 
 TEXTS = st.text(st.sampled_from("ab \n\r\t\0'\"\\é\xa0\u200b\u0301क्ष👩\u200d🚀م"), max_size=30)

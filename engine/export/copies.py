@@ -7,10 +7,10 @@ import numpy as np
 
 from engine import jobs, utf8
 from engine.arrays import Ids
-from engine.display.string_literals import as_json, as_python
 from engine.encoding import Encoding
 from engine.export.arrays import json_list
 from engine.export.escapes import json_text
+from engine.export.string_literals import as_json, as_python
 from engine.export.tables import enclosed
 from engine.jobs import slices
 from engine.vocabulary import Vocabulary

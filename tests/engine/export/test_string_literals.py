@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import InspectorError
-from engine.display.string_literals import unescape
+from engine.export.string_literals import unescape
 
 
 @given(st.text())
