@@ -1,5 +1,6 @@
 """A tokenizer's options, as data from which the window and the command line build their controls."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,6 +13,7 @@ Settings = Mapping[str, Any]
 
 COMMON_OPTIONS = "add_special", "parse_special"
 """Every tokenizer has these."""
+WHOLE_NUMBER = re.compile(r"\d{1,18}")
 TRUTHS = {
     "true": True,
     "on": True,
@@ -53,7 +55,7 @@ class Option:
                 return replace(self, chosen=TRUTHS[str(raw).lower()])
             case bool(), _:
                 raise self._refusal(raw, "true, false")
-            case int(), int() | str() if str(raw).isdecimal():
+            case int(), int() | str() if WHOLE_NUMBER.fullmatch(str(raw)):
                 return replace(self, chosen=int(str(raw)))
             case str(), str():
                 return replace(self, chosen=raw)

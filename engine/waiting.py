@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import copy_context
-from threading import Thread
+from threading import Thread, Timer
 from typing import TypeVar
 
 from engine import jobs
@@ -13,6 +13,7 @@ from engine import jobs
 T = TypeVar("T")
 Item = TypeVar("Item")
 TICK_SECONDS = 0.03
+PARTING_SECONDS = 2.0
 CORES = min(os.cpu_count() or 1, 8)
 
 
@@ -45,3 +46,10 @@ def finish(future: Future[T], tick: Callable[[], object] = jobs.checkpoint) -> T
     while not wait([future], TICK_SECONDS).done:
         tick()
     return future.result()
+
+
+def insist_on_exit(status: int) -> None:
+    """For a program that is on its way out. Python would wait for as long as a library's call takes."""
+    timer = Timer(PARTING_SECONDS, os._exit, [status])
+    timer.daemon = True
+    timer.start()

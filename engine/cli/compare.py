@@ -67,7 +67,9 @@ def run(
     settings: Settings = None,
     pythons: Pythons = None,
     id_files: IdFiles = None,
-    limit: Annotated[int, typer.Option(min=0, metavar="N", help="How many differences to show.")] = 5,
+    limit: Annotated[
+        int, typer.Option(min=0, max=10**9, metavar="N", help="How many differences to show.")
+    ] = 5,
     format: Annotated[str | None, options.format_option(REPORT_FORMATS)] = None,
     charset: options.Charset = None,
     output: options.Output = None,

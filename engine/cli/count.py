@@ -16,6 +16,7 @@ from engine.loading.builtins import DEFAULT
 
 FORMATS = (Format.TABLE, *TABLE_FORMATS)
 TOLD_AT_MOST = 20
+MAX_CONTEXT = 10**9
 Shown = StrEnum("Shown", "totals files languages lengths cut tokens words characters special problems")
 
 
@@ -33,7 +34,10 @@ def run(
     ] = "",
     lines: Annotated[bool, typer.Option("--lines", help="Each line of a text file is a record.")] = False,
     context: Annotated[
-        int | None, typer.Option(metavar="TOKENS", min=1, help="Say which records this length would cut.")
+        int | None,
+        typer.Option(
+            metavar="TOKENS", min=1, max=MAX_CONTEXT, help="Say which records this length would cut."
+        ),
     ] = None,
     show: Annotated[Shown | None, typer.Option(case_sensitive=False, help="Print only this table.")] = None,
     format: Annotated[str | None, options.format_option(FORMATS)] = None,

@@ -2,14 +2,15 @@
 
 import atexit
 import gc
-import os
 import signal
 import sys
 from importlib import import_module
+from threading import Event
 from typing import Annotated
 
 import typer
 
+from engine import jobs, waiting
 from engine.cli import streams
 from engine.cli.commands import COMMANDS
 from engine.errors import InspectorError
@@ -17,24 +18,35 @@ from engine.export.atomic import AlreadyExists
 from engine.version import VERSION
 
 BAD_INPUT = 2
+SIGNALLED = 128
 BROKEN_PIPE = 141
 """What a shell reports for a program that SIGPIPE ended."""
 
 
-def run(arguments: list[str]) -> int:
+def run(arguments: list[str], *, owns_process: bool) -> int:
+    # Threads and hosts that are still at work after an interrupt learn of it this way.
+    ended = Event()
+    with jobs.job(cancel=ended):
+        status = _status_of(arguments)
+    ended.set()
+    if owns_process and status > SIGNALLED:
+        waiting.insist_on_exit(status)
+    return status
+
+
+def _status_of(arguments: list[str]) -> int:
     # Collecting garbage on the way out would take a seventh of a short command's time.
     atexit.register(gc.freeze)
     streams.tolerate_any_terminal()
     # As an exception, a request to terminate removes half-written files on its way out.
-    previous_handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    previous_handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(SIGNALLED + number))
     try:
         with streams.progress_line():
             _application(arguments)(arguments, prog_name="tokinspect")
     except SystemExit as ending:
         return int(ending.code or 0)
     except streams.ReaderGone:
-        # Python flushes once more as it exits, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        streams.silence(sys.stdout)
         return BROKEN_PIPE
     except InspectorError as error:
         streams.tell(f"Error: {error}{_way_out(error)}")
@@ -65,7 +77,7 @@ def _application(arguments: list[str]) -> typer.Typer:
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"tokinspect {VERSION}")
+        streams.deliver([f"tokinspect {VERSION}\n".encode()], None, force=False)
         raise typer.Exit
 
 

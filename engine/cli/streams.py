@@ -1,11 +1,13 @@
 """Results go to standard output or a file. Notes, progress and errors go to standard error."""
 
 import io
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
+from typing import TextIO
 
 from engine import jobs
 from engine.errors import InspectorError
@@ -24,10 +26,18 @@ class ReaderGone(Exception):
 
 
 def tolerate_any_terminal() -> None:
-    """A character that the terminal's encoding lacks is printed as an escape."""
+    """A character that the terminal's encoding lacks is printed as an escape. A closed stream is empty."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8"))  # noqa: SIM115
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+
+
+def silence(stream: TextIO) -> None:
+    """For a stream that cannot be written. Python flushes once more as it exits, and would complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def goes_to_terminal(output: Path | None) -> bool:
@@ -56,7 +66,10 @@ def deliver(chunks: Iterable[bytes], output: Path | None, force: bool) -> None:
 def tell(message: str) -> None:
     """Messages quote tokens and file names, so they are escaped too."""
     _erase_progress()
-    print(without_controls(message, keep="\n"), file=sys.stderr)
+    try:
+        print(without_controls(message, keep="\n"), file=sys.stderr)
+    except OSError:
+        silence(sys.stderr)
 
 
 @contextmanager
