@@ -1,6 +1,6 @@
 """What tokenizers make of a whole corpus, counted as a stream.
 
-`files` finds them, `source` and `formats` read them, `records` makes batches, `counting` has those
+`files` finds them, `source` and `formats` read them, `records` makes `batches`, `counting` has those
 tokenized and adds them to a `Tally` for each tokenizer, and `tables` lays out the `Report`.
 """
 

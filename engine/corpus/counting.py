@@ -10,13 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from engine import jobs, waiting
+from engine.corpus.batches import Batch
 from engine.corpus.encoding import Encoded, encode_batch
 from engine.corpus.files import CorpusFile, find_files
 from engine.corpus.labels import labels_of
 from engine.corpus.languages import Languages
 from engine.corpus.long_texts import count_long_text
 from engine.corpus.problems import Problem, Problems
-from engine.corpus.records import Batch, read_batches
+from engine.corpus.records import read_batches
 from engine.corpus.report import Report
 from engine.corpus.source import Method, Source, check_charset
 from engine.corpus.tally import Cost, Tally

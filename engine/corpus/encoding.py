@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from engine.arrays import Ids, Offsets, flattened
 from engine.chat import Chat, encode_many
+from engine.corpus.batches import Batch
 from engine.corpus.losses import LossFinder, Sighting
-from engine.corpus.records import Batch
 from engine.errors import Cancelled, InspectorError
 from engine.tokenizer import Tokenizer
 

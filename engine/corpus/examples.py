@@ -8,8 +8,9 @@ import regex
 
 from engine import jobs
 from engine.chat import Conversation
+from engine.corpus.batches import Batch, Place
 from engine.corpus.encoding import encode_batch
-from engine.corpus.records import Batch, Place, read_batches
+from engine.corpus.records import read_batches
 from engine.corpus.report import Report
 from engine.corpus.source import Source
 from engine.corpus.tally import Tally

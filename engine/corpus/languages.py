@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.corpus.records import Batch
+from engine.corpus.batches import Batch
 from engine.scripts import script_codes, script_names
 
 MAX_LANGUAGES = 1000

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Integers
-from engine.corpus.records import Batch, Place
+from engine.corpus.batches import Batch, Place
 
 MAX_LONGEST = 1000
 

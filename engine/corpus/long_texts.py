@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from engine import waiting
-from engine.corpus.records import SPACE, Batch, before_the_text
+from engine.corpus.batches import SPACE, Batch, before_the_text
 from engine.corpus.specials import Specials
 from engine.corpus.tally import Cost, Tally
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine import utf8
 from engine.arrays import Flags, Ids, Integers, Offsets, boundaries_of, lengths_of
-from engine.corpus.records import SPACE, Batch, Place
+from engine.corpus.batches import SPACE, Batch, Place
 from engine.encoding import Encoding
 from engine.tokenizer import Tokenizer
 from engine.vocabulary import Kind

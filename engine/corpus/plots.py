@@ -1,5 +1,6 @@
 """What the charts show, as numbers."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -99,47 +100,61 @@ def histogram(report: Report, marked: Tally, context: int) -> Histogram:
     distributions = [tally.lengths.distribution for tally in report.tallies]
     every = np.concatenate([lengths for lengths, _ in distributions])
     longest = int(every.max(initial=1))
-    median = marked.lengths.percentile(50) or 0
-    is_logarithmic = longest > max(BINS, LOGARITHMIC_FROM * median)
-    # Without a shift, the few shortest lengths would take up half of a logarithmic axis.
-    shift = 2 + median / 4
-
-    def place_of(length: float) -> float:
-        return float(np.log(length + shift)) if is_logarithmic else length
-
-    below = int(every.min(initial=longest)) - 1
-    if is_logarithmic:
-        edges = np.unique(
-            (np.geomspace(below + shift, longest + shift, BINS) - shift).round().astype(np.int64)
-        )
-        round_lengths = ROUND_NUMBERS
-    else:
-        width = -(-longest // BINS)
-        edges = np.arange(-width * (below < 0), longest + width, width)
-        round_lengths = list(
-            range(0, longest + 1, next(step for step in ROUND_NUMBERS if 10 * step > longest))
-        )
-    places = np.array([place_of(edge + 0.5) for edge in edges.tolist()])
+    scale = _Scale(int(every.min(initial=longest)), marked.lengths.percentile(50) or 0, longest)
+    edges = scale.edges()
+    places = np.array([scale.place_of(edge + 0.5) for edge in edges.tolist()])
+    binned = [
+        np.bincount(edges.searchsorted(lengths) - 1, records, len(edges) - 1)
+        for lengths, records in distributions
+    ]
     gap = LEAST_GAP * (places[-1] - places[0])
+    ticks = [(f"{length:,}", scale.place_of(length)) for length in scale.round_lengths()]
+    ticks = _apart([(name, place) for name, place in ticks if places[0] <= place <= places[-1]], 1.8 * gap)
     found = ((f"p{percent}", marked.lengths.percentile(percent)) for percent in PERCENTILES)
-    ticks = [(f"{n:,}", place_of(n)) for n in round_lengths if places[0] <= place_of(n) <= places[-1]]
     return Histogram(
-        f"Records by length in tokens{', on a logarithmic scale' * is_logarithmic}",
+        "Records by length in tokens" + (", on a logarithmic scale" if scale.is_logarithmic else ""),
         [tally.label for tally in report.tallies],
         edges,
         places,
-        np.array(
-            [
-                np.bincount(edges.searchsorted(lengths) - 1, records, len(edges) - 1)
-                for lengths, records in distributions
-            ],
-            np.int64,
-        ),
+        np.array(binned, np.int64),
         report.tallies.index(marked),
-        [(place, name) for name, place in _apart(ticks, 1.8 * gap)],
-        _apart([(name, place_of(length)) for name, length in found if length is not None], gap),
-        place_of(context + 0.5) if context < longest else None,
+        [(place, name) for name, place in ticks],
+        _apart([(name, scale.place_of(length)) for name, length in found if length is not None], gap),
+        scale.place_of(context + 0.5) if context < longest else None,
     )
+
+
+@dataclass(frozen=True)
+class _Scale:
+    """A histogram's horizontal axis, for records of these lengths."""
+
+    shortest: int
+    median: int
+    longest: int
+
+    @property
+    def is_logarithmic(self) -> bool:
+        return self.longest > max(BINS, LOGARITHMIC_FROM * self.median)
+
+    @property
+    def _shift(self) -> float:
+        """Without it, the few shortest lengths would take up half of a logarithmic axis."""
+        return 2 + self.median / 4
+
+    def place_of(self, length: float) -> float:
+        return float(np.log(length + self._shift)) if self.is_logarithmic else length
+
+    def edges(self) -> NDArray[np.int64]:
+        if self.is_logarithmic:
+            shifted = np.geomspace(self.shortest - 1 + self._shift, self.longest + self._shift, BINS)
+            return np.unique((shifted - self._shift).round().astype(np.int64))
+        width = math.ceil(self.longest / BINS)
+        return np.arange(0 if self.shortest else -width, self.longest + width, width)
+
+    def round_lengths(self) -> Sequence[int]:
+        if self.is_logarithmic:
+            return ROUND_NUMBERS
+        return range(0, self.longest + 1, next(step for step in ROUND_NUMBERS if 10 * step > self.longest))
 
 
 def _apart(marks: Sequence[tuple[str, float]], gap: float) -> list[tuple[str, float]]:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
 
-from engine.corpus.records import Batch, Place
+from engine.corpus.batches import Batch, Place
 from engine.literals import any_of
 from engine.vocabulary import Kind, Vocabulary
 

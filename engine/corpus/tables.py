@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from engine.corpus.batches import Place
 from engine.corpus.columns import Cell, Column, Row, Style, Table
 from engine.corpus.examples import Lead
 from engine.corpus.losses import Fate
-from engine.corpus.records import Place
 from engine.corpus.report import Report
 from engine.corpus.tally import Cost, Tally
 from engine.vocabulary import Kind

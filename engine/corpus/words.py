@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 import regex
 
-from engine.corpus.records import Batch, Place
+from engine.corpus.batches import Batch, Place
 from engine.tokenizer import Tokenizer
 
 SAMPLE_BYTES = 1_000_000

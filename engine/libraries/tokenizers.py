@@ -17,11 +17,11 @@ from engine.alignment.tokens import Tokens
 from engine.alignment.words import by_words, separators_of
 from engine.arrays import Ids, Offsets, boundaries_of, lengths_of
 from engine.errors import library_errors
-from engine.libraries import byte_level, fastokens
-from engine.libraries.byte_fallback import BYTE_PIECE, byte_of
+from engine.libraries import fastokens
+from engine.libraries.tokenizers_pieces import OwnPieces, own_pieces
 from engine.libraries.tokenizers_stages import Stages
 from engine.pipeline import FastPath
-from engine.vocabulary import Scores, Vocabulary, merge_ranks, pieces_by_id
+from engine.vocabulary import Scores, Vocabulary, merge_ranks
 
 PLACEHOLDER_ID = 2**31 - 1
 """Stands for the text when the post-processor is asked what it adds."""
@@ -46,15 +46,20 @@ class TokenizersModel:
         self.word_prefix: str = getattr(self.backend.model, "continuing_subword_prefix", None) or ""
         self.word_suffix: str = getattr(self.backend.model, "end_of_word_suffix", None) or ""
         self._is_plain_bpe = self.algorithm == "BPE" and not (self.word_prefix or self.word_suffix)
-        self.declared_unknown_id: int | None = None
-        self.unknown_id: int | None = None
+        spell = partial(self.stages.spellings_of, prefix=self.word_prefix, suffix=self.word_suffix)
+        own = own_pieces(self.backend, self.document, origin, spell, self.stages.is_byte_level)
+        self.declared_unknown_id = own.unknown_id
+        self.unknown_id = None if own.spells_any_text else own.unknown_id
         """Set only if the model may really emit it."""
-        self.vocabulary = self._vocabulary()
+        self.vocabulary = self._vocabulary(own)
         self._matcher = Matcher(self._normalize, drops_bytes=self.stages.is_byte_level)
         self.only_joins = [stage["type"] for stage in self.stages.decoders] == ["ByteLevel"]
         # Such a pipeline can lose text but never change or add any, so equal length proves equal text.
         self.only_splits = self.stages.is_byte_level and not (
-            self.stages.normalizers or self.stages.adds_prefix or self.word_suffix or self._added_over_pieces
+            self.stages.normalizers
+            or self.stages.adds_prefix
+            or self.word_suffix
+            or self._adds_over_pieces(own)
         )
 
     @cached_property
@@ -176,52 +181,29 @@ class TokenizersModel:
         backend.encode_special_tokens = True
         return backend
 
-    def _vocabulary(self) -> Vocabulary:
-        model = self.backend.model
-        scores: Any = self._merge_ranks if self.algorithm == "BPE" else None
-        if self.algorithm == "Unigram":
-            # The library's Unigram shows neither its scores nor its unknown id.
-            stored = json.loads(self.document)["model"]
-            pieces, scores = [entry[0] for entry in stored["vocab"]], [entry[1] for entry in stored["vocab"]]
-            unknown_id, falls_back = stored.get("unk_id"), stored.get("byte_fallback")
-        else:
-            # Asking by id takes half the time of `get_vocab`, and finds every piece if there is no hole.
-            pieces = list(map(model.id_to_token, range(self.backend.get_vocab_size(with_added_tokens=False))))
-            if not all(pieces):
-                pieces = pieces_by_id(self.backend.get_vocab(with_added_tokens=False), self.origin)
-            unknown_id = model.token_to_id(model.unk_token) if model.unk_token else None
-            falls_back = getattr(model, "byte_fallback", False)
-
-        spellings = self.stages.spellings_of(pieces, self.word_prefix, self.word_suffix)
-        fallback_ids = (
-            [i for i, piece in enumerate(pieces) if BYTE_PIECE.fullmatch(piece)] if falls_back else []
-        )
-        for token_id in fallback_ids:
-            spellings[token_id] = byte_of(pieces[token_id])
-
-        holes = max(self.added_tokens, default=-1) + 1 - len(pieces)
-        pieces += [""] * holes
-        spellings += [b""] * holes
-        self._added_over_pieces = False
+    def _vocabulary(self, own: OwnPieces) -> Vocabulary:
+        holes = max(self.added_tokens, default=-1) + 1 - len(own.pieces)
+        pieces, spellings = own.pieces + [""] * holes, own.spellings + [b""] * holes
         for token_id, token in self.added_tokens.items():
             if token.special or self.stages.is_byte_level or not pieces[token_id]:
-                self._added_over_pieces |= spellings[token_id] not in (b"", token.content.encode())
                 pieces[token_id], spellings[token_id] = token.content, token.content.encode()
-
-        has_every_byte = self.stages.is_byte_level and None not in map(model.token_to_id, byte_level.ALPHABET)
-        unknown = [] if unknown_id is None or has_every_byte else [unknown_id]
-        self.declared_unknown_id = unknown_id
-        self.unknown_id = None if len(fallback_ids) == 256 or not unknown else unknown_id
+        is_bpe = self.algorithm == "BPE"
+        scores = None if own.scores is None else np.array(own.scores + [np.nan] * holes)
         return Vocabulary(
             pieces,
             spellings,
-            unknown=unknown,
+            unknown=[] if own.unknown_id is None or own.has_every_byte else [own.unknown_id],
             special=[token_id for token_id, token in self.added_tokens.items() if token.special],
             added=list(self.added_tokens),
-            byte_fallback=fallback_ids,
-            scores=np.array(scores + [np.nan] * holes) if isinstance(scores, list) else scores,
-            score_name="rank" if self.algorithm == "BPE" else "score",
+            byte_fallback=own.fallback_ids,
+            scores=self._merge_ranks if is_bpe else scores,
+            score_name="rank" if is_bpe else "score",
         )
+
+    def _adds_over_pieces(self, own: OwnPieces) -> bool:
+        """Whether an added token has the id of a piece that spells something else."""
+        taken = (token_id for token_id in self.added_tokens if token_id < len(own.pieces))
+        return any(own.spellings[i] not in (b"", self.vocabulary.spellings[i]) for i in taken)
 
     @cached_property
     def merges(self) -> list[Sequence[str]]:
