@@ -3,7 +3,7 @@
 import sys
 from types import TracebackType
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine import Encoding
@@ -26,7 +26,8 @@ class SelfTest(QObject):
         self._ended = False
         assert isinstance(window.tabs.front, InspectTab)
         window.tabs.front.painted.connect(self._after_paint)
-        window.state.workers.changed.connect(self._check)
+        # Queued, because all lanes can be idle for a moment while one piece of work starts the next.
+        window.state.workers.changed.connect(self._check, Qt.ConnectionType.QueuedConnection)
         window.state.failed.connect(lambda error: self._end(BAD_INPUT, str(error)))
         window.opener.reported.connect(self._after_report)
         sys.excepthook = self._after_bug

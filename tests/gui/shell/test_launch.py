@@ -1,11 +1,12 @@
-"""What needs the app's own QApplication, and so a process of its own."""
-
 import subprocess
 import sys
+from threading import Event
 
 from sentencepiece import SentencePieceProcessor
 
+from engine.inputs import Text
 from engine.loading.builtins import built_in_files
+from gui.shell.self_test import PASSED, SelfTest
 from engine.version import VERSION
 
 FROM_THE_DOCK = """
@@ -69,3 +70,19 @@ def test_the_self_test_says_why_it_fails(tmp_path):
 def test_the_version_is_printed_where_there_is_somewhere_to_print():
     assert VERSION in run_app("--version").stdout
     assert run_app("--version", before="sys.stdout = sys.stderr = None; ").returncode == 0
+
+
+def test_the_self_test_does_not_end_between_reading_a_text_and_encoding_it(
+    window, mistral, qtbot, monkeypatch
+):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    monkeypatch.setattr(SelfTest, "_end", lambda _, *ending: endings.append(ending))
+    state, endings, release = window.state, [], Event()
+    SelfTest(window)
+    # The new text cancels this review of the sample, at a moment when no other work is running.
+    state.workers.run("review", lambda: release.wait(30), print)
+    state.workers.run("read", lambda: Text(b"Hello"), state.set_text)
+    window.tabs.front.painted.emit(state.encoding)
+    qtbot.waitUntil(lambda: bool(endings))
+    release.set()
+    assert endings[0] == (PASSED, f"{len(mistral.encode('Hello'))} tokens")
