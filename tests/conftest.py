@@ -30,3 +30,9 @@ def app_home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def mistral():
     return engine.load("mistral-v3")
+
+
+@pytest.fixture(scope="session")
+def model_bytes(mistral):
+    """The SentencePiece model of `mistral`."""
+    return mistral.files.read(mistral.files.chosen)

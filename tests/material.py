@@ -1,5 +1,6 @@
 """Real tokenizers, texts and reference environments. A test skips where its material is missing."""
 
+import json
 import os
 from dataclasses import replace
 from functools import cache
@@ -41,6 +42,12 @@ def hub_tokenizer(hub_id):
 def joined_texts():
     paths = sorted(shared("texts").rglob("*.txt"))
     return "".join(path.read_bytes().decode("utf-8-sig") for path in paths)
+
+
+def vectors(family, tokenizer=None):
+    """The reference cases of a family, or of one of its tokenizers."""
+    cases = map(json.loads, shared(f"vectors/{family}.jsonl").read_bytes().splitlines())
+    return [case for case in cases if tokenizer in (None, case["tokenizer"])]
 
 
 def reference_python(name):

@@ -12,7 +12,7 @@ import engine
 from engine.batch import Batch, Side, is_batch_by_default
 from engine.export.batches import export_batch
 from engine.export.formats import Format
-from tests.material import hub_tokenizer, shared, shared_tokenizer
+from tests.material import hub_tokenizer, shared, shared_tokenizer, vectors
 
 FIRSTS = ["a b c a b c a", "b", "c a b", "a a a a", "c c"]
 SECONDS = ["c", "a b c a b c a b", "b b b", "c c c c c", "a b"]
@@ -87,16 +87,15 @@ def test_a_python_class_keeps_its_own_tokens_when_truncated(tmp_path):
     assert lists(padded)["input_ids"] == [[100, 101, 1], [100, 1, 0]]
 
 
-def vectors(name, tokenizer, options):
-    cases = map(json.loads, shared(f"vectors/{name}.jsonl").read_bytes().splitlines())
-    fitting = [case for case in cases if case["tokenizer"] == tokenizer and case["options"] == options]
+def lines_and_ids(family, tokenizer, options):
+    fitting = [case for case in vectors(family, tokenizer) if case["options"] == options]
     one_line = [case for case in fitting if case["text"].isprintable() and case["text"].strip()]
     assert len(one_line) > 1
     return "\n".join(case["text"] for case in one_line).encode(), [case["ids"] for case in one_line]
 
 
 def test_taonet_pads_and_truncates_on_the_right():
-    source, rows = vectors("taonet", "taonet-inline", {})
+    source, rows = lines_and_ids("taonet", "taonet-inline", {})
     specials = json.loads(shared("tokenizers/taonet-inline/tokenizer.special_tokens.json").read_bytes())
     pad = specials["special_tokens"]["<PAD>"]
     tensors = lists(Batch(source, 12).encode(shared_tokenizer("taonet-inline")))
@@ -106,11 +105,10 @@ def test_taonet_pads_and_truncates_on_the_right():
 
 @pytest.mark.parametrize("mode", ["source", "target"])
 def test_indictrans_pads_its_source_on_the_left_and_its_target_on_the_right(mode):
-    cases = map(json.loads, shared("vectors/indictrans.jsonl").read_bytes().splitlines())
     name = "indictrans2-en-indic"
-    options = [case["options"] for case in cases if case["tokenizer"] == name]
+    options = [case["options"] for case in vectors("indictrans", name)]
     options = max((each for each in options if each.get("mode", "source") == mode), key=options.count)
-    source, rows = vectors("indictrans", name, options)
+    source, rows = lines_and_ids("indictrans", name, options)
     tokenizer = shared_tokenizer(name).with_options(**options)
     width = max(map(len, rows)) - 1
     cut = [[*row[:-1][: width - 1], 2] for row in rows]

@@ -109,7 +109,7 @@ def test_the_models_own_template_places_the_picture(name, count, picture):
     assert encoding.ids.tolist().count(tokenizer.vocabulary.id_of("<|image|>")) == count
 
 
-def test_pixel_limits(picture):
+def test_pixel_limits_shrink_and_enlarge_the_grid(picture):
     def shape(**limits):
         return (
             encode(small_model(), asking(picture(560, 280)), pixel_limits=PixelLimits(**limits))

@@ -159,7 +159,7 @@ def test_any_json_is_a_chat_or_is_refused(mistral, value):
         """think=False n=3 day='1 May' ids=[1,2] who="me" """,
     ],
 )
-def test_variables(line):
+def test_variables_read_alike_as_a_line_and_as_json(line):
     wanted = {"think": False, "n": 3, "day": "1 May", "ids": [1, 2], "who": "me"}
     assert parse_variables(line) == parse_variables(json.dumps(wanted)) == wanted
 

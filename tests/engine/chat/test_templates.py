@@ -126,7 +126,7 @@ def test_a_template_that_writes_nothing_gives_no_tokens():
     assert not len(encode(small_model(), said("a", "b"), template=""))
 
 
-def test_template_files(tmp_path):
+def test_a_template_is_read_from_jinja_or_from_a_configuration(tmp_path):
     (tmp_path / "a.jinja").write_bytes(b"\xef\xbb\xbfone\r\ntwo")
     (tmp_path / "b.json").write_text(json.dumps({"chat_template": "three"}))
     (tmp_path / "c.json").write_text("{}")

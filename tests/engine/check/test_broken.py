@@ -187,8 +187,8 @@ def test_readings_that_disagree_warn_on_hard_texts_and_on_the_users(folder, chec
         assert shown(example, folder) != shown(example, folder / "tokenizer.json")
 
 
-def test_a_reading_that_does_not_open_warns(folder, check, mistral):
-    (folder / "tokenizer.model").write_bytes(mistral.files.read(mistral.files.chosen)[:5000])
+def test_a_reading_that_does_not_open_warns(folder, check, model_bytes):
+    (folder / "tokenizer.model").write_bytes(model_bytes[:5000])
     assert "tokenizer.model does not open" in only(check("readings"), WARN).problem
 
 

@@ -41,7 +41,7 @@ def test_labels_are_the_answer_and_its_end(chat):
     assert "Derived" in errors and "doubles" in errors
 
 
-def test_the_switches(chat):
+def test_each_switch_changes_how_the_chat_ends(chat):
     def rendered(*arguments):
         return chat([said("a", "b")], "--rendered", *arguments)[1]
 
@@ -59,7 +59,7 @@ def test_another_template_and_tools(chat, tmp_path):
     )
 
 
-def test_records(chat):
+def test_the_first_record_is_taken_unless_another_is_chosen(chat):
     log = [said("first"), said("second")]
     _, output, errors = chat(log, "--rendered")
     assert "first" in output and "--record" in errors
@@ -76,7 +76,7 @@ def test_records(chat):
         (["-o", "log.jsonl", "--force"], "log.jsonl"),
     ],
 )
-def test_bad_input(chat, arguments, words):
+def test_bad_input_is_status_2_with_a_message(chat, arguments, words):
     status, output, errors = chat([said("a")], *arguments)
     assert (status, output) == (2, "") and words in errors
 

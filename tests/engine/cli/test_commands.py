@@ -1,13 +1,13 @@
 import io
 import json
 import os
+import platform
 import signal
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from sentencepiece import SentencePieceProcessor
 
 import engine
 from engine.cli import main
@@ -32,11 +32,6 @@ def run(monkeypatch, tmp_path):
         return status, streams[1].buffer.getvalue(), streams[2].buffer.getvalue().decode()
 
     return run
-
-
-@pytest.fixture(scope="module")
-def reference(mistral):
-    return SentencePieceProcessor(str(mistral.files.folder / mistral.files.chosen))
 
 
 def test_the_version(run):
@@ -211,7 +206,10 @@ def test_encoding_a_sentence_imports_no_heavy_library():
     assert not {"transformers", "torch", "huggingface_hub", "PySide6", "bs4", "rich"} & set(modules)
 
 
-def test_the_host_option_hands_over():
-    done = subprocess.run([*COMMAND, "--host"], input=b"", capture_output=True, timeout=30)
-    assert b"Usage" not in done.stdout + done.stderr
-    assert b"Traceback" not in done.stderr
+def test_the_host_option_answers_a_job():
+    request = {"job": "environment.versions", "arguments": {"names": []}, "hidden": [], "time_limit": 30}
+    with subprocess.Popen([*COMMAND, "--host"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as host:
+        host.stdin.write(json.dumps(request).encode() + b"\n")
+        host.stdin.flush()
+        reply = json.loads(next(filter(bytes.strip, host.stdout)))
+    assert (reply, host.returncode) == ({"answer": {"Python": platform.python_version()}}, 0)

@@ -3,7 +3,6 @@ import os
 import sys
 
 import pytest
-from sentencepiece import SentencePieceProcessor
 
 from engine.cli import main
 from tests.gguf_files import sentencepiece_keys, write_gguf
@@ -21,23 +20,18 @@ def compare(tmp_path, monkeypatch, capsys):
 
 
 @pytest.fixture(scope="module")
-def model(mistral):
-    return mistral.files.read(mistral.files.chosen)
+def ids(reference):
+    return [1, *reference.encode(TEXT)]
 
 
-@pytest.fixture(scope="module")
-def ids(model):
-    return [1, *SentencePieceProcessor(model_proto=model).encode(TEXT)]
-
-
-def test_a_faithful_conversion_passes(compare, model, tmp_path):
-    write_gguf(tmp_path / "model.gguf", sentencepiece_keys(model, bos_token_id=1))
+def test_a_faithful_conversion_passes(compare, model_bytes, tmp_path):
+    write_gguf(tmp_path / "model.gguf", sentencepiece_keys(model_bytes, bos_token_id=1))
     status, out, _ = compare("text.txt", "-t", "mistral-v3", "-t", "model.gguf")
     assert (status, "identical" in out) == (0, True)
 
 
-def test_a_conversion_that_lost_its_bos_fails_and_says_why(compare, model, tmp_path):
-    write_gguf(tmp_path / "model.gguf", sentencepiece_keys(model, bos_token_id=1, add_bos_token=False))
+def test_a_conversion_that_lost_its_bos_fails_and_says_why(compare, model_bytes, tmp_path):
+    write_gguf(tmp_path / "model.gguf", sentencepiece_keys(model_bytes, bos_token_id=1, add_bos_token=False))
     status, out, _ = compare("text.txt", "-t", "mistral-v3", "-t", "model.gguf")
     assert status == 1
     assert "  A  ⟦<s>⟧ ▁Hello ▁world" in out

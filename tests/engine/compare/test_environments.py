@@ -11,7 +11,7 @@ import engine
 from engine.compare.readings import SecondOpinion
 from engine.errors import ConsentNeeded
 from engine.loading.environments import interpreter, reading_in
-from tests.material import hub_tokenizer, reference_python, shared, shared_tokenizer
+from tests.material import hub_tokenizer, reference_python, shared, shared_tokenizer, vectors
 
 TEXT = " Hello  wörld\n\t123"
 ENCODE = """
@@ -50,9 +50,7 @@ def test_transformers_4_gives_its_own_ids_under_its_own_name():
 
 def test_icetk_reads_glm():
     python, folder = reference_python("icetk"), shared("tokenizers/glm-130b")
-    lines = shared("vectors/glm.jsonl").read_text(encoding="utf-8").split("\n")
-    cases = [json.loads(line) for line in lines if line]
-    cases = [case for case in cases if case["tokenizer"].endswith("glm-130b")]
+    cases = vectors("glm", "glm-130b")
     cases = [case for case in cases if case["options"] == cases[0]["options"]][:30]
     tokenizer = engine.load(folder, reading=reading_in(python)).with_options(**cases[0]["options"])
     assert tokenizer.blueprint.library.startswith("icetk 0.0.7, sentencepiece")

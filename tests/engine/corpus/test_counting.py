@@ -11,7 +11,6 @@ from engine.chat import close_hosts
 from engine.corpus import Method, count, plots, remarks, source, tables, words
 from engine.corpus.examples import find_example
 from engine.corpus.labels import labels_of
-from engine.wording import progress_text
 from tests.material import hub_tokenizer, shared
 from tests.specimens import rambling, specimen
 
@@ -181,12 +180,6 @@ def test_progress_runs_to_the_end_and_cancel_stops_it(write, mistral, small_wind
     cancel = Event()
     with pytest.raises(Cancelled), jobs.job(lambda *_: cancel.set(), cancel):
         count(paths, [mistral])
-
-
-def test_the_time_left():
-    assert progress_text(1, 4, 0.2) == "25%"
-    assert progress_text(1, 4, 10) == "25%, about 30 s left"
-    assert progress_text(1, 4, 100) == "25%, about 5 min left"
 
 
 def test_namesakes_are_told_apart(mistral):

@@ -223,7 +223,7 @@ def test_passages_and_lines_do_not_depend_on_where_chunks_end(read, text):
 
 
 @given(st.sampled_from(["x.csv", "x.json"]), st.text('{}[]":,;\t\r\n\\0atex ', max_size=60))
-def test_no_content_raises(read, name, content):
+def test_any_content_is_read_without_an_exception(read, name, content):
     texts, numbers, _ = read(name, content)
     assert len(texts) == len(numbers)
 

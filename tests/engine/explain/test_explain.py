@@ -116,8 +116,7 @@ def test_a_word_that_skips_the_merges_is_said_to(tmp_path):
     assert "merges are skipped" in account.reason
 
 
-def test_sentencepiece_ranks_are_its_scores_negated(mistral):
-    reference = SentencePieceProcessor(str(mistral.files.folder / mistral.files.chosen))
+def test_sentencepiece_ranks_are_its_scores_negated(mistral, reference):
     explanation, account = about(mistral, "a surprising 𓀀", 3)
     assert account.step.value == -reference.get_score(reference["▁surprising"])
     assert stages(explanation) == {

@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import pytest
@@ -8,7 +7,7 @@ from engine.export.atomic import AlreadyExists
 from engine.export.saving import save
 from engine.inputs import Text
 from engine.lexicon.what_if import try_tokens
-from tests.material import hub_tokenizer, shared, shared_tokenizer
+from tests.material import hub_tokenizer, shared, shared_tokenizer, vectors
 
 VECTORS = {
     "llama2": "huggingface",
@@ -28,8 +27,7 @@ TEXT = " Hello  wörld 12345\n你好 𓀀"
 
 
 def cases(name):
-    lines = shared(f"vectors/{VECTORS[name]}.jsonl").read_bytes().splitlines()
-    return [case for case in map(json.loads, lines) if case["tokenizer"] == name]
+    return vectors(VECTORS[name], name)
 
 
 def assert_same_vocabulary(tokenizer, original):

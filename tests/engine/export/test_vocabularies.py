@@ -1,19 +1,11 @@
 import csv
 import json
-from pathlib import Path
 
 import numpy as np
-import pytest
-from sentencepiece import SentencePieceProcessor
 
 from engine.export.formats import Format
 from engine.export.vocabularies import export_vocabulary
 from engine.lexicon import Lexicon
-
-
-@pytest.fixture(scope="module")
-def reference(mistral):
-    return SentencePieceProcessor(str(Path(mistral.files.folder, mistral.files.chosen)))
 
 
 def exported(tokenizer, format, ids=None, counts=None):

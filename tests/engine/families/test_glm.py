@@ -95,7 +95,7 @@ def test_chatglm_ends_in_gmask_and_sop_and_strips_beside_special_tokens(config, 
     assert pieces_and_spans(encoding)[-2:] == [("[gMASK]", b""), ("<sop>", b"")]
 
 
-def test_another_sentencepiece_model_under_icetks_name_is_refused(mistral):
-    folder = written("not-glm", **{"ice_text.model": mistral.files.read(mistral.files.chosen)})
+def test_another_sentencepiece_model_under_icetks_name_is_refused(model_bytes):
+    folder = written("not-glm", **{"ice_text.model": model_bytes})
     with pytest.raises(InspectorError, match=r"ice_text\.model is a SentencePiece model, but not icetk's"):
         engine.load(folder)

@@ -5,7 +5,6 @@ import pytest
 from tokenizers import ByteLevelBPETokenizer
 
 from engine.host.process import _Child
-from engine.loading.builtins import built_in_files
 from tests.hub_server import serving
 
 
@@ -25,12 +24,6 @@ def trained(tmp_path_factory):
 def folder(trained, tmp_path):
     """A copy of it to change."""
     return shutil.copytree(trained, tmp_path / "моя модель 1")
-
-
-@pytest.fixture(scope="session")
-def model_bytes():
-    files = built_in_files("mistral-v3")
-    return files.read(files.chosen)
 
 
 @pytest.fixture

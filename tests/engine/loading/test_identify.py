@@ -1,8 +1,8 @@
 from engine.loading.identify import Identified, identify
 
 
-def test_content_tells_a_tokenizer_from_a_text(tmp_path, mistral):
-    (model := tmp_path / "notes.txt").write_bytes(mistral.files.read(mistral.files.chosen))
+def test_content_tells_a_tokenizer_from_a_text(tmp_path, model_bytes):
+    (model := tmp_path / "notes.txt").write_bytes(model_bytes)
     (text := tmp_path / "prose.model").write_text("Once upon a time")
     assert identify([text, model, tmp_path / "gone"]) == Identified((model,), (text, tmp_path / "gone"))
 

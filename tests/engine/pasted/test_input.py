@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sentencepiece import SentencePieceProcessor
 
 import engine
 from engine import jobs
@@ -15,11 +14,6 @@ from tests.material import hub_tokenizer, shared_tokenizer
 
 SENTENCE = "Hello world, it's a naïve test: 12 cats."
 FAMILIES = ("llama2", "taonet-appended", "chatglm-6b", "indictrans2-en-indic")
-
-
-@pytest.fixture(scope="module")
-def reference(mistral):
-    return SentencePieceProcessor(str(mistral.files.folder / mistral.files.chosen))
 
 
 def pasted(tokenizer, value, **options):

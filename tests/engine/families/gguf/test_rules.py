@@ -3,7 +3,6 @@
 import io
 import json
 import random
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -46,11 +45,6 @@ def unigram_model():
         minloglevel=2,
     )
     return model.getvalue()
-
-
-@pytest.fixture(scope="module")
-def bpe_model(mistral):
-    return Path(mistral.files.folder, mistral.files.chosen).read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -129,16 +123,19 @@ def test_the_flags_say_what_is_added(make_gguf, pieces):
     assert pieces(tokenizer.with_options(add_special=False), "a") == ["a"]
 
 
-def test_a_sentencepiece_bpe_gives_the_ids_of_its_original(make_gguf, pieces, bpe_model):
-    tokenizer, original = make_gguf(sentencepiece_keys(bpe_model)), SentencePieceProcessor(None, bpe_model)
+def test_a_sentencepiece_bpe_gives_the_ids_of_its_original(make_gguf, pieces, model_bytes):
+    tokenizer, original = (
+        make_gguf(sentencepiece_keys(model_bytes)),
+        SentencePieceProcessor(None, model_bytes),
+    )
     text = "Naïve  splits\n𓀀 你好"
     assert pieces(tokenizer, text) == ["<s>", *original.encode_as_pieces(text)]
     assert pieces(tokenizer, "a</s>b") == ["<s>", "▁a", "</s>", "▁b"]
     assert tokenizer.decode(tokenizer.encode(text).ids, skip_special=True) == text
 
 
-def test_phi_3s_special_tokens_swallow_the_blanks_after_them(make_gguf, pieces, bpe_model):
-    keys = sentencepiece_keys(bpe_model)
+def test_phi_3s_special_tokens_swallow_the_blanks_after_them(make_gguf, pieces, model_bytes):
+    keys = sentencepiece_keys(model_bytes)
     keys["tokens"][3] = "<|endoftext|>"
     tokenizer = make_gguf(keys, {"general.name": "Phi3"})
     assert pieces(tokenizer, "</s> \n a") == ["<s>", "</s>", "▁a"]
@@ -183,10 +180,10 @@ def test_combining_marks_bring_the_offer_of_later_rules(make_gguf, pieces):
 
 
 @pytest.mark.parametrize("model", ["gpt2", "llama", "t5", "bert"])
-def test_blocks_and_batches_equal_one_call(make_gguf, bpe_model, unigram_model, model):
+def test_blocks_and_batches_equal_one_call(make_gguf, model_bytes, unigram_model, model):
     keys = {
         "gpt2": lambda: byte_level_keys(user_defined=["\n\n"]),
-        "llama": lambda: sentencepiece_keys(bpe_model),
+        "llama": lambda: sentencepiece_keys(model_bytes),
         "t5": lambda: sentencepiece_keys(unigram_model),
         "bert": lambda: WORDPIECE_KEYS,
     }
@@ -228,11 +225,11 @@ def test_the_vocabulary_exports_but_no_gguf_is_written(make_gguf):
 
 
 @pytest.mark.parametrize("pre", ["gpt-2", "llama-bpe", "qwen2", "qwen35", "smollm", "a SentencePiece BPE"])
-def test_the_fast_path_gives_the_same_tokens(make_gguf, bpe_model, pre):
+def test_the_fast_path_gives_the_same_tokens(make_gguf, model_bytes, pre):
     if pre in known_schemes():
         keys = converted_keys(specimen("byte-level-o200k").tokenizer.pipeline.model, pre)
     else:
-        keys = sentencepiece_keys(bpe_model)
+        keys = sentencepiece_keys(model_bytes)
     pipeline, taken = make_gguf(keys).pipeline, 0
     for seed in range(150):
         source = rambling(200, seed, ODDITIES * 3).encode()

@@ -1,6 +1,5 @@
 """llama.cpp's own cases, and long texts, on real vocabularies."""
 
-import json
 import runpy
 
 import numpy as np
@@ -8,14 +7,14 @@ import pytest
 
 import engine
 from tests.gguf_files import converted_keys, ranked_keys, write_gguf
-from tests.material import joined_texts, shared, shared_tokenizer
+from tests.material import joined_texts, shared, shared_tokenizer, vectors
 
 SEPARATOR = "\n__ggml_vocab_test__\n"
 
 
 def test_every_reference_case_has_its_ids_and_sound_spans():
     fault = runpy.run_path(str(shared("conformance.py")))["fault"]
-    cases = list(map(json.loads, shared("vectors/gguf.jsonl").read_bytes().splitlines()))
+    cases = vectors("gguf")
     assert len(cases) >= 460
     assert [(case["tokenizer"], case["text"], found) for case in cases if (found := fault(case))] == []
 

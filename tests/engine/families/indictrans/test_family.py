@@ -13,7 +13,7 @@ import engine
 from engine.errors import Cancelled, InspectorError
 from engine.families.indictrans import FILES
 from engine.vocabulary import Kind
-from tests.material import joined_texts, shared, shared_tokenizer
+from tests.material import joined_texts, shared_tokenizer, vectors
 
 FRAGMENTS = [
     *" \t\n\r\xa0\u200d\u200b\x01\x1c.,:'\"`()%/|…—ﬁ看𓀀1१\u095b\u094d",
@@ -55,7 +55,7 @@ def test_a_long_text_in_blocks_has_the_ids_of_one_call():
 
 
 def test_the_reference_vectors():
-    for case in map(json.loads, shared("vectors/indictrans.jsonl").read_bytes().splitlines()):
+    for case in vectors("indictrans"):
         tokenizer = shared_tokenizer(case["tokenizer"]).with_options(**case["options"])
         assert tokenizer.encode(case["text"]).ids.tolist() == case["ids"], case
 
