@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QSc
 from engine.check import Example, Finding, Result
 from engine.check.report import Table
 from gui.check.badges import badge, colour_of
-from gui.theme import faded, text_font, theme_of
+from gui.theme import faded, text_font
 from gui.widgets import layouts, plain
 
 TITLE_SCALE = 1.3
@@ -85,12 +85,12 @@ class Card(QWidget):
         grid.setColumnStretch(1, 1)
         grid.addWidget(sign, 0, 0, Qt.AlignmentFlag.AlignTop)
         grid.addWidget(_paragraph(finding.problem), 0, 1)
-        grid.addWidget(_caption("What to change", details.palette()), 1, 1)
+        grid.addWidget(_caption("What to change"), 1, 1)
         grid.addWidget(_paragraph(finding.fix), 2, 1)
         if example := finding.example:
             excerpt = plain.ElidedLabel(example.excerpt)
             excerpt.setFont(text_font(EXAMPLE_ZOOM))
-            grid.addWidget(_caption("Example", details.palette()), 3, 1)
+            grid.addWidget(_caption("Example"), 3, 1)
             grid.addLayout(row := QHBoxLayout(), 4, 1)
             row.setSpacing(6)
             row.addWidget(excerpt, 1)
@@ -122,7 +122,5 @@ def _paragraph(text: str) -> QLabel:
     return label
 
 
-def _caption(text: str, palette: QPalette) -> QLabel:
-    label = plain.emphasised(plain.label(text), 0.9)
-    label.setStyleSheet(f"color: {theme_of(palette).faint.name()}")
-    return label
+def _caption(text: str) -> QLabel:
+    return plain.emphasised(plain.label(text, muted=True), 0.9)

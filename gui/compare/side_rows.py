@@ -6,7 +6,6 @@ from functools import partial
 from itertools import pairwise, zip_longest
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
-from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from engine import Tokenizer
@@ -38,8 +37,7 @@ class SideRow(QObject):
         self.unfold.setCheckable(True)
         self.unfold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.unfold.setIconSize(QSize(8, 8))
-        self.maker = plain.ElidedLabel()
-        self.maker.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self.maker = plain.ElidedLabel(muted=True)
         self.maker.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.numbers = [plain.label() for _ in HEADINGS]
         self.remove = plain.flat_button("✕", f"Remove side {letter}")
@@ -114,8 +112,7 @@ class SideRows(QWidget):
         grid.setColumnStretch(1, 4)
         grid.setColumnStretch(FIRST_NUMBER - 1, 5)
         for column, heading in enumerate(HEADINGS, FIRST_NUMBER):
-            label = plain.label(heading)
-            label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+            label = plain.label(heading, muted=True)
             grid.addWidget(label, 0, column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom)
         grid.setColumnMinimumWidth(column, self.fontMetrics().horizontalAdvance("differs at byte 000"))
         self.grid = grid

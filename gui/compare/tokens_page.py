@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QAccessible, QAccessibleEvent, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QAccessible, QAccessibleEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QPushButton,
@@ -60,9 +60,8 @@ class TokensPage(QWidget):
     def __init__(self, state: State, session: Session) -> None:
         super().__init__()
         self._state, self._session = state, session
-        self.verdict, self.remark = plain.named(plain.label(), "Verdict"), plain.ElidedLabel()
+        self.verdict, self.remark = plain.named(plain.label(), "Verdict"), plain.ElidedLabel(muted=True)
         plain.emphasised(self.verdict, 1.35)
-        self.remark.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self.previous = plain.flat_button("‹ Previous", "Previous difference (Shift+F3)")
         self.next = plain.flat_button("Next ›", "Next difference (F3)")
         self.try_hard = QPushButton("Tr&y Hard Texts")

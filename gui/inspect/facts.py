@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QPalette
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from engine.display.direction import Direction, direction_of
-from gui.theme import theme_of
 from gui.widgets import plain
 
 LONGEST_SURE_TO_FIT = 16
@@ -36,24 +34,14 @@ class FactGrid(QWidget):
                 if number < len(facts):
                     _show(label, facts[number][column])
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange:
-            for labels in self._labels:
-                self._fade(labels[-2])
-
     def _add_row(self) -> None:
-        labels = [*(plain.label() for _ in range(self._columns - 1)), plain.label(wrap=True, selectable=True)]
+        leading = (plain.label() for _ in range(self._columns - 2))
+        labels = [*leading, plain.label(muted=True), plain.label(wrap=True, selectable=True)]
         labels[-1].setMinimumWidth(1)
         for column, label in enumerate(labels):
             label.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
             self._grid.addWidget(label, len(self._labels), column)
-        self._fade(labels[-2])
         self._labels.append(labels)
-
-    def _fade(self, label: QLabel) -> None:
-        palette = QPalette()
-        palette.setColor(QPalette.ColorRole.WindowText, theme_of(self.palette()).faint)
-        label.setPalette(palette)
 
 
 def _show(label: QLabel, text: str) -> None:

@@ -110,9 +110,8 @@ class Notes(QObject):
         return self._state.tokenizer.source if self._state.tokenizer else "", text
 
     def _show(self) -> None:
-        messages = filter(
-            None, (*map(self._message, self._state.notes), self._aside) if self._is_wanted else ()
-        )
+        every = (*map(self._message, self._state.notes), self._aside)
+        messages = [message for message in every if message and self._is_wanted]
         self.banner.show_messages([each for each in messages if self._key(each.text) not in self._dismissed])
 
     def _message(self, note: Note) -> Message:

@@ -26,6 +26,7 @@ from gui.vocabulary.summary import SummaryPanel
 from gui.vocabulary.table import VocabularyTable
 from gui.widgets import layouts, plain
 
+LEXICON_LANE, SEARCH_LANE = "lexicon", "search"
 NO_MATCH = "No token fits. Try a shorter search, or all kinds and scripts."
 HOW_TO_FIND = "Double-click a token, or press Enter, to see its places in the text."
 
@@ -126,7 +127,7 @@ class VocabularyTab(Tab):
 
     def _recount(self) -> None:
         self._counts = None
-        self.state.workers.cancel("search")
+        self.state.workers.cancel(SEARCH_LANE)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -137,14 +138,14 @@ class VocabularyTab(Tab):
             return
         if self._lexicon:
             self._search(self._lexicon)
-        elif not self.state.workers.busy("lexicon"):
+        elif not self.state.workers.busy(LEXICON_LANE):
             self.table.placeholder = "Reading the vocabulary…"
             self.state.workers.run(
-                "lexicon", partial(_read, tokenizer), self._adopt, label="Reading the vocabulary"
+                LEXICON_LANE, partial(_read, tokenizer), self._adopt, label="Reading the vocabulary"
             )
 
     def _forget(self) -> None:
-        self.state.workers.cancel("search")
+        self.state.workers.cancel(SEARCH_LANE)
         self._lexicon = None
         self.model.show_rows(None, NO_IDS, None)
         self.summary.clear()
@@ -168,7 +169,7 @@ class VocabularyTab(Tab):
             self._counts = result[1]
             self._show_rows(lexicon, query, *result)
 
-        self.state.workers.run("search", work, show, failed=self._refuse, label="Searching the vocabulary")
+        self.state.workers.run(SEARCH_LANE, work, show, failed=self._refuse, label="Searching the vocabulary")
 
     def _show_rows(self, lexicon: Lexicon, query: Query, ids: Integers, counts: Integers | None) -> None:
         is_filtered_out = self._wanted_id is not None and self._wanted_id not in ids

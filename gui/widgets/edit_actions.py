@@ -45,13 +45,7 @@ def edit_actions(
         Action(Menu.EDIT, 0, "&Undo", partial(to_field, lambda field: field.undo()), Keys.Undo),
         Action(Menu.EDIT, 0, "&Redo", partial(to_field, lambda field: field.redo()), Keys.Redo),
         Action(Menu.EDIT, 10, "Cu&t", partial(to_field, lambda field: field.cut()), Keys.Cut),
-        Action(
-            Menu.EDIT,
-            10,
-            "&Copy",
-            partial(to_field, lambda field: field.copy(), copy),
-            Keys.Copy,
-        ),
+        Action(Menu.EDIT, 10, "&Copy", partial(to_field, lambda field: field.copy(), copy), Keys.Copy),
         Action(Menu.EDIT, 10, "&Paste", partial(to_field, lambda field: field.paste()), Keys.Paste),
         Action(Menu.EDIT, 10, "Paste an &Escaped String", paste_escaped, "Ctrl+Shift+V"),
         Action(

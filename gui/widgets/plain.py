@@ -7,9 +7,11 @@ error messages are full of both, so whatever shows them goes through here.
 import html
 from typing import TypeVar
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QLabel, QMessageBox, QToolButton, QWidget
+
+from gui.theme import theme_of
 
 Widget = TypeVar("Widget", bound=QWidget)
 TOOLTIP_LINE_CHARACTERS = 80
@@ -28,9 +30,10 @@ def flat_button(text: str, name: str) -> QToolButton:
     return button
 
 
-def label(text: str = "", *, wrap: bool = False, selectable: bool = False) -> QLabel:
+def label(text: str = "", *, wrap: bool = False, selectable: bool = False, muted: bool = False) -> QLabel:
     """A label that shows its text as it is, now and after any `setText`."""
-    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget = Label(text, muted=muted)
+    widget.setWordWrap(wrap)
     if selectable:
         widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return widget
@@ -82,11 +85,29 @@ def message_box(
     return box
 
 
-class ElidedLabel(QLabel):
-    """One line that ends in "…" where there is no room, so that a long text never widens the window."""
+class Label(QLabel):
+    """Plain text. If `muted`, it has the theme's faint colour, in light and in dark."""
 
-    def __init__(self, text: str = "") -> None:
+    def __init__(self, text: str = "", *, muted: bool = False) -> None:
+        self._is_muted = muted
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self._follow_theme()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self._follow_theme()
+
+    def _follow_theme(self) -> None:
+        if self._is_muted:
+            # Every other colour of an empty palette is still inherited.
+            palette = QPalette()
+            palette.setColor(QPalette.ColorRole.WindowText, theme_of(self.palette()).faint)
+            self.setPalette(palette)
+
+
+class ElidedLabel(Label):
+    """One line that ends in "…" where there is no room, so that a long text never widens the window."""
 
     def say(self, text: str, *more: str) -> None:
         """The tooltip has the whole text, and any further lines."""

@@ -1,5 +1,6 @@
-from PySide6.QtGui import QKeySequence, QTextDocument
+from PySide6.QtGui import QKeySequence, QPalette, QTextDocument
 
+from gui.theme import dark_palette, theme_of
 from gui.widgets import plain
 from gui.widgets.banner import Banner, Message
 
@@ -12,6 +13,14 @@ def test_a_tooltip_reads_as_its_text():
 
 def test_a_caption_has_no_mnemonic():
     assert QKeySequence.mnemonic(plain.caption("a&b")).isEmpty()
+
+
+def test_a_muted_label_follows_the_colours_of_the_app(qapp, qtbot):
+    qtbot.addWidget(label := plain.label("Quiet", muted=True))
+    for palette in dark_palette(), QPalette():
+        qapp.setPalette(palette)
+        qapp.processEvents()
+        assert label.palette().windowText().color() == theme_of(qapp.palette()).faint
 
 
 def test_a_banner_turns_to_what_is_new_and_otherwise_keeps_its_page():
