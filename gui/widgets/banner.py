@@ -44,6 +44,7 @@ class Banner(QWidget):
         super().__init__(accessibleName=name)
         self._messages: list[Message] = []
         self._index = 0
+        self._severity: Severity | None = None
         self._icon = QLabel()
         self.label = plain.label(wrap=True)
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -87,11 +88,10 @@ class Banner(QWidget):
         self._index = index % max(1, len(self._messages))
         if message := self.message:
             self._show_text(message)
+            self._show_severity(message.severity)
             self._show_buttons(list(message.buttons))
-            self._icon.setPixmap(self.style().standardIcon(message.severity.icon).pixmap(16))
             self._pager.setText(f"{self._index + 1} of {len(self._messages)} ›")
             self._pager.setVisible(len(self._messages) > 1)
-            self.update()
         self.setVisible(message is not None)
 
     def _show_text(self, message: Message) -> None:
@@ -107,6 +107,12 @@ class Banner(QWidget):
             self.label.setText(text)
             self.setAccessibleDescription(text)
             QAccessible.updateAccessibility(QAccessibleEvent(self, QAccessible.Event.Alert))
+
+    def _show_severity(self, severity: Severity) -> None:
+        if severity is not self._severity:
+            self._severity = severity
+            self._icon.setPixmap(self.style().standardIcon(severity.icon).pixmap(16))
+            self.update()
 
     def _show_buttons(self, captions: list[str]) -> None:
         if captions == list(self.buttons):
