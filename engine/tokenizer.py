@@ -1,6 +1,5 @@
 """A loaded tokenizer with its options."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,13 +15,12 @@ from engine.alignment.records import encode_records
 from engine.alignment.reuse import is_edit_of
 from engine.alignment.tokens import Tokens
 from engine.arrays import Ids, Offsets
-from engine.doubles import doubled_ends
 from engine.encoding import Encoding, Note
 from engine.errors import InspectorError, library_errors
 from engine.files import Files
-from engine.literals import any_of, find_first
 from engine.options import Option, Settings, choose_all
 from engine.pipeline import Blueprint, NewToken, Pipeline
+from engine.review import doubled_ends, unparsed_special
 from engine.vocabulary import UnknownId, Vocabulary
 
 MAX_TEXT_BYTES = 1 << 30
@@ -154,7 +152,8 @@ class Tokenizer:
         """What the user should know about this tokenizer on that text."""
         own = self.pipeline.review(encoding) if self.pipeline.review else ()
         doubled = doubled_ends(encoding, self.roles)
-        return (*doubled, *encoding.notes, *own, *self._unparsed_special(encoding), *self.pipeline.notes)
+        unparsed = unparsed_special(encoding, self.option("parse_special"))
+        return (*doubled, *encoding.notes, *own, *unparsed, *self.pipeline.notes)
 
     def _beginning_of(self, source: bytes) -> Encoding:
         beginning = utf8.as_utf8(source[: utf8.character_start(source, PREVIEW_BYTES)])
@@ -163,18 +162,3 @@ class Tokenizer:
 
     def _encoding(self, source: bytes, tokens: Tokens) -> Encoding:
         return Encoding(source, *tokens.columns, self.vocabulary, tokens.aligned, made_by=self.pipeline)
-
-    def _unparsed_special(self, encoding: Encoding) -> list[Note]:
-        switch = self.option("parse_special")
-        if switch.value or not switch.enabled:
-            return []
-        match = find_first(self._special_spellings, encoding.source)
-        if not match or len(tokens := encoding.tokens_in(*match.span())) < 2:
-            return []
-        message = f"The text spells the special token {match[0].decode()}, which is encoded as ordinary text."
-        return [Note(message, tokens, {"parse_special": True}, switch.label)]
-
-    @cached_property
-    def _special_spellings(self) -> re.Pattern[bytes]:
-        vocabulary = self.vocabulary
-        return any_of(frozenset(vocabulary.spellings[token_id] for token_id in vocabulary.special_ids))

@@ -130,6 +130,10 @@ class Vocabulary:
     def ids_by_piece(self) -> Mapping[str, int]:
         return {piece: token_id for token_id, piece in enumerate(self.pieces) if piece}
 
+    @cached_property
+    def special_spellings(self) -> frozenset[bytes]:
+        return frozenset(self.spellings[token_id] for token_id in self.special_ids)
+
     def holds(self, ids: Integers) -> Flags:
         return (ids >= 0) & (ids < len(self))
 

@@ -28,7 +28,7 @@ def open(files: Files, model_of: ModelMaker = SentencePieceModel) -> Blueprint:
     controls = {vocabulary.spellings[token_id]: token_id for token_id in vocabulary.special_ids}
 
     def encode_with_controls(source: bytes) -> Tokens:
-        return model.encode_parts(source, any_of(frozenset(controls)).split(source), controls)
+        return model.encode_parts(source, any_of(vocabulary.special_spellings).split(source), controls)
 
     def build(settings: Settings) -> Pipeline:
         return Pipeline(

@@ -148,7 +148,8 @@ def _declared_roles(resolved: Resolved, model: TokenizersModel) -> dict[str, int
             "PAD": model.padding and model.padding["pad_id"],
             "UNK": model.declared_unknown_id,
         }
-    return {role: token_id for role, token_id in ids.items() if token_id is not None}
+    # The saved padding may name any id at all.
+    return {role: i for role, i in ids.items() if i is not None and i < len(model.vocabulary)}
 
 
 def _switched_off(model: TokenizersModel) -> Iterator[Note]:

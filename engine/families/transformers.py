@@ -22,7 +22,7 @@ from engine.host import JobFailed
 from engine.host.staging import StagedFolder
 from engine.libraries.hosted import HostedModel
 from engine.loading import custom_code, diagnosis, layout, local
-from engine.loading.chat_templates import read_templates
+from engine.loading.chat_templates import read_templates, template_files
 from engine.loading.readings import Refused
 from engine.options import Option, Settings
 from engine.pipeline import Blueprint, Pipeline
@@ -136,6 +136,7 @@ def _hosted(folder: "_Folder", description: Description, class_options: tuple[Op
     }
     sample = model_for().encode(b"a", add_special=True, parse_special=description.parses_special)
     added = [vocabulary.pieces[token_id] for token_id in sample.ids[sample.inserted]]
+    saved = folder.contents | template_files(files)
     return Blueprint(
         "Hugging Face",
         description.class_name,
@@ -147,7 +148,7 @@ def _hosted(folder: "_Folder", description: Description, class_options: tuple[Op
             *roles.correction_options(declared, files),
         ),
         build,
-        native_files=lambda _: folder.contents,
+        native_files=lambda _: saved,
         max_length=files.max_length(),
         chat_templates=read_templates(files),
     )

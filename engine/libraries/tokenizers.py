@@ -16,7 +16,7 @@ from engine.alignment.rewrite import Rewrite
 from engine.alignment.tokens import Tokens
 from engine.alignment.words import by_words, separators_of
 from engine.arrays import Ids, Offsets, boundaries_of, lengths_of
-from engine.errors import library_errors
+from engine.errors import InspectorError, library_errors
 from engine.libraries import fastokens
 from engine.libraries.tokenizers_pieces import OwnPieces, own_pieces
 from engine.libraries.tokenizers_stages import Stages
@@ -74,6 +74,11 @@ class TokenizersModel:
         with library_errors(f"The post-processor of {self.origin} fails"):
             ids = self.post_processor.process(text).ids
             place = ids.index(PLACEHOLDER_ID)
+        if strays := [i for i in ids if i != PLACEHOLDER_ID and i >= len(self.vocabulary)]:
+            raise InspectorError(
+                f"The post_processor of {self.origin} adds the id {strays[0]} to every text, but the "
+                f"vocabulary ends at {len(self.vocabulary) - 1}. Add that token, or correct its id there."
+            )
         return tuple(ids[:place]), tuple(ids[place + 1 :])
 
     @property

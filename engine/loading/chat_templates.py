@@ -12,12 +12,16 @@ SUFFIXES = (".jinja", ".jinja2", ".j2")
 
 def read_templates(files: Files) -> dict[str, str]:
     """By name. As in transformers, template files win over the configuration."""
-    named = sorted((files.folder / TEMPLATE_FOLDER).glob("*.jinja"))
-    names = {DEFAULT: "chat_template.jinja"} | {path.stem: f"{TEMPLATE_FOLDER}/{path.name}" for path in named}
+    names = _jinja_files(files)
     from_files = {name: _template_text(files, file) for name, file in names.items() if files.has(file)}
     return (
         from_files or _configured(files, "tokenizer_config.json") or _configured(files, "chat_template.json")
     )
+
+
+def template_files(files: Files) -> dict[str, bytes]:
+    """The contents of the files that hold nothing but templates."""
+    return files.contents([*_jinja_files(files).values(), "chat_template.json"])
 
 
 def read_template_file(path: Path) -> str:
@@ -29,6 +33,12 @@ def read_template_file(path: Path) -> str:
     if (template := _configured(files, path.name).get(DEFAULT)) is None:
         raise InspectorError(f'{path} has no default "chat_template".')
     return template
+
+
+def _jinja_files(files: Files) -> dict[str, str]:
+    """For each template's name, the file that would hold it."""
+    named = sorted((files.folder / TEMPLATE_FOLDER).glob("*.jinja"))
+    return {DEFAULT: "chat_template.jinja"} | {path.stem: f"{TEMPLATE_FOLDER}/{path.name}" for path in named}
 
 
 def _template_text(files: Files, name: str) -> str:

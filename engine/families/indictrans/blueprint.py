@@ -63,8 +63,7 @@ def _runs(source: bytes, side: Side, chosen: Choice) -> Iterator[Tokens]:
 
     start = pasted.byte_end if pasted else 0
     if choice.parse_special:
-        specials = frozenset(side.vocabulary.spellings[token_id] for token_id in side.vocabulary.special_ids)
-        for match in any_of(specials).finditer(source, start):
+        for match in any_of(side.vocabulary.special_spellings).finditer(source, start):
             yield _sentence(source[start : match.start()], side, choice).shifted(start)
             yield Tokens.single(side.id_of(match[0].decode()), *match.span())
             start = match.end()

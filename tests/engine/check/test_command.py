@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
 from engine.check import CHECKS
-from engine.cli import program
+from engine.cli import main
 from tests.models import edit
 
 HOSTILE = "<b>*x*|[a](b)`\x1b[2J\n# h"
@@ -14,7 +14,7 @@ HOSTILE = "<b>*x*|[a](b)`\x1b[2J\n# h"
 @pytest.fixture
 def run(folder, capfd):
     def run(*arguments):
-        status = program.run(["check", "-t", str(folder / "tokenizer.json"), *map(str, arguments)])
+        status = main(["check", "-t", str(folder / "tokenizer.json"), *map(str, arguments)])
         return status, capfd.readouterr().out
 
     return run

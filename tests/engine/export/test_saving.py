@@ -97,6 +97,15 @@ def test_tiktoken_reads_saved_ranks(tmp_path, monkeypatch, name):
     assert len(ranks) > 100_000
 
 
+def test_a_python_class_is_saved_with_its_chat_templates(tmp_path):
+    (named := tmp_path / "byt5" / "additional_chat_templates").mkdir(parents=True)
+    (named / "rag.jinja").write_text("R")
+    (named.parent / "chat_template.jinja").write_text("D")
+    (named.parent / "tokenizer_config.json").write_text('{"tokenizer_class": "ByT5Tokenizer"}')
+    save(engine.load(named.parent), tmp_path / "saved")
+    assert engine.load(tmp_path / "saved").blueprint.chat_templates == {"default": "D", "rag": "R"}
+
+
 def test_nothing_is_overwritten_unasked(tmp_path, mistral):
     (path,) = save(mistral, tmp_path)
     path.write_bytes(b"mine")

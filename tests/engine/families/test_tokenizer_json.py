@@ -39,6 +39,17 @@ def test_saved_truncation_and_padding_are_switched_off_and_reported(backend):
     assert [note.message.split()[2] for note in tokenizer.review(encoding)] == ["cuts", "pads"]
 
 
+def test_a_post_processor_that_adds_an_id_of_no_token_is_refused(backend):
+    backend.post_processor = processors.TemplateProcessing("<x> $A", special_tokens=[("<x>", 9999)])
+    with pytest.raises(engine.InspectorError, match=r"post_processor of .*tokenizer\.json adds the id 9999"):
+        load(backend)
+
+
+def test_saved_padding_with_an_id_of_no_token_gives_no_role(backend):
+    backend.enable_padding(pad_id=9999)
+    assert "PAD" not in load(backend).roles
+
+
 def test_special_tokens_can_be_left_as_text(backend):
     literal = load(backend).with_options(parse_special=False)
     backend.encode_special_tokens = True

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 import engine
-from engine.cli import program
+from engine.cli import main
 from engine.errors import ConsentNeeded
 
 SCRIPT = """
@@ -124,13 +124,13 @@ def test_a_repositorys_scripts_and_their_data_are_fetched(hub, custom):
 def test_the_command_line_runs_code_only_with_its_flag(custom, witness, capfd):
     command = ["encode", "--text", "hello", "--format", "ids", "-t", str(custom)]
     (custom / "splitting.py").write_text(f"{SPLITTING}# No other test has agreed to this.")
-    assert program.run(command) == 2
+    assert main(command) == 2
     said = capfd.readouterr().err
     assert "--trust-remote-code" in said and str(custom / "splitting.py") in said
     assert not witness.exists()
-    assert program.run([*command, "--trust-remote-code"]) == 0
+    assert main([*command, "--trust-remote-code"]) == 0
     assert json.loads(capfd.readouterr().out) == [2, 1]
-    assert program.run(command) == 2
+    assert main(command) == 2
 
 
 def test_a_missing_script_is_named(folder):

@@ -1,11 +1,14 @@
-"""A BOS or an EOS that stands twice, which models take without complaint and answer worse for."""
+"""What any tokenizer has to say about the special tokens of an encoding."""
 
 from collections.abc import Iterator, Mapping
 
 from engine.encoding import Encoding, Layer, Note
+from engine.literals import any_of, find_first
+from engine.options import Option
 
 
 def doubled_ends(encoding: Encoding, roles: Mapping[str, int]) -> Iterator[Note]:
+    """A BOS or an EOS that stands twice, which models take without complaint and answer worse for."""
     ids, inserted, last = encoding.ids, encoding.inserted, len(encoding) - 1
     for outer, inner in ((0, 1), (last, last - 1)) if last > 0 else ():
         if ids[outer] != ids[inner] or ids[outer] not in roles.values():
@@ -19,6 +22,16 @@ def doubled_ends(encoding: Encoding, roles: Mapping[str, int]) -> Iterator[Note]
             yield Note(message, pair, {"add_special": False}, "Do Not Add BOS/EOS")
         elif outer == 0 and not inserted[0] and _is_only_bos(token.id, roles):
             yield Note(f"{token.piece} is doubled: the input begins with two.", pair)
+
+
+def unparsed_special(encoding: Encoding, switch: Option) -> Iterator[Note]:
+    """The first special token that the text spells while `switch`, the option to parse them, is off."""
+    if switch.value or not switch.enabled:
+        return
+    match = find_first(any_of(encoding.vocabulary.special_spellings), encoding.source)
+    if match and len(tokens := encoding.tokens_in(*match.span())) > 1:
+        message = f"The text spells the special token {match[0].decode()}, which is encoded as ordinary text."
+        yield Note(message, tokens, {switch.name: True}, switch.label)
 
 
 def _is_only_bos(token_id: int, roles: Mapping[str, int]) -> bool:
