@@ -57,8 +57,12 @@ class Files:
             return {}
         try:
             document = json.loads(self.read(name))
-        except (ValueError, RecursionError) as error:
-            raise InspectorError(f"{self.folder / name} is not valid JSON: {error}") from None
+        except RecursionError:
+            raise InspectorError(f"{self.folder / name} is nested too deeply to be a tokenizer's.") from None
+        except ValueError as error:
+            # After a semicolon, Python advises the programmer.
+            cause = str(error).partition(";")[0]
+            raise InspectorError(f"{self.folder / name} is not valid JSON: {cause}") from None
         if not isinstance(document, dict):
             raise InspectorError(f"{self.folder / name} should hold a JSON object, and holds something else.")
         return document

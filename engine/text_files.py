@@ -60,11 +60,18 @@ def _decode_as(data: bytes, charset: str, name: str) -> Text:
 
 
 def _decode_by_guess(data: bytes, invalid_byte: int, name: str) -> Text:
-    from bs4 import UnicodeDammit
+    import logging
 
+    from bs4.dammit import EncodingDetector, UnicodeDammit
+
+    # The library would set a byte-order mark aside for one bad byte, as in a file that was cut short.
+    if marked := EncodingDetector.strip_byte_order_mark(data)[1]:
+        return _decode_as(data, _standard_name(marked), name)
+    # It warns on standard error of what the caveat says.
+    logging.getLogger("bs4.dammit").disabled = True
     guess = UnicodeDammit(data, user_encodings=["utf-8"])
     text, charset = guess.unicode_markup, _standard_name(guess.original_encoding or "utf-8")
-    if text is None or ("\0" in text[:HEAD_BYTES] and not data.startswith(WIDE_MARKS)):
+    if text is None or "\0" in text[:HEAD_BYTES]:
         raise InspectorError(f"{name} is binary data, not text. If it is text, name its encoding.")
     if guess.contains_replacement_characters:
         return _decode_as(data, charset, name)

@@ -42,6 +42,18 @@ def test_a_stray_byte_is_located_and_utf8_can_be_insisted_on():
     assert "byte 7" in read.caveat
 
 
+@pytest.mark.parametrize("charset", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le"])
+def test_a_byte_order_mark_still_names_the_encoding_of_a_file_that_was_cut_short(charset):
+    read = decode_text(f"\ufeff{FRENCH}é".encode(charset)[:-1])
+    assert (read.source.decode(), read.charset) == (f"{FRENCH}\ufffd", charset)
+    assert f"not valid {charset}" in read.caveat
+
+
+def test_the_caveat_is_all_that_is_said(caplog):
+    assert "U+FFFD" in decode_text((CHINESE * 3).encode()[:-3]).caveat
+    assert not caplog.records
+
+
 def test_utf16_without_a_mark_is_not_passed_off_as_utf8_in_silence():
     data = "Hello world".encode("utf-16-le")
     assert "UTF-16" in decode_text(data).caveat
