@@ -10,6 +10,7 @@ from engine.errors import InspectorError
 SLICE_BYTES = 1 << 20
 """Long texts are scanned in slices of this size, so that no step holds the GIL or copies the whole."""
 NEARBY_BYTES = 96
+LONE_SURROGATE = "a lone surrogate: half of a character, which UTF-8 cannot hold"
 
 
 def as_utf8(text: str | bytes) -> bytes:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from engine.chat.jinja import Jinja, named_tokens
 from engine.chat.mistral import Mistral, mistral_format
@@ -30,6 +31,8 @@ TAONET_TEMPLATE = """\
 
 
 Format = Jinja | Mistral
+_variants: WeakKeyDictionary[Tokenizer, dict[bool, Tokenizer]] = WeakKeyDictionary()
+"""Each keeps its pipeline from edit to edit, and goes when its original does."""
 
 
 def templates_of(tokenizer: Tokenizer) -> Mapping[str, str]:
@@ -66,10 +69,12 @@ def format_for(tokenizer: Tokenizer, template: str | None) -> Format:
     )
 
 
-@lru_cache(maxsize=4)
 def for_templates(tokenizer: Tokenizer, *, add_special: bool = False) -> Tokenizer:
     """Whatever the user's options say, a template's special tokens are meant as such."""
-    return tokenizer.with_options(add_special=add_special, parse_special=True)
+    variant = tokenizer.with_options(add_special=add_special, parse_special=True)
+    if variant is tokenizer:
+        return tokenizer
+    return _variants.setdefault(tokenizer, {}).setdefault(add_special, variant)
 
 
 def render_stock(format: Format, requests: Sequence[Request]) -> tuple[bytes | None, ...]:

@@ -1,14 +1,15 @@
 """Mistral's formats. They have no template: mistral-common makes the ids, in the host."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine import cache
+from engine import cache, utf8
 from engine.chat import hosts
 from engine.chat.conversation import REASONING_KEYS, Message, with_string_content
 from engine.chat.rendering import Rendering, Request, TemplateError
@@ -21,6 +22,7 @@ VERSIONED_NAME = re.compile(r".+\.model\.v\d+(m\d+)?")
 VERSIONS = {"[SYSTEM_PROMPT]": "v7", "[PREFIX]": "v3", "[INST]": "v2"}
 """For a model whose name does not say: the newest control piece tells."""
 CALL_ID_LENGTH = 9
+SURROGATE = re.compile("[\\ud800-\\udfff]")
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Mistral:
             answers = hosts.MISTRAL.ask("encode", file=file, requests=list(map(vars, requests)))
         except JobFailed as error:
             raise InspectorError(f"mistral-common cannot open {self.path}: {error}") from None
-        return list(map(self._outcome, answers))
+        return list(map(self._outcome, requests, answers))
 
     def reads(self, variable: str) -> bool:
         return variable == "reasoning_effort"
@@ -49,15 +51,25 @@ class Mistral:
         f"and the last {CALL_ID_LENGTH} characters of each tool call's id."
     )
 
-    def _outcome(self, answer: Mapping[str, Any]) -> Rendering | InspectorError:
+    def _outcome(self, request: Request, answer: Mapping[str, Any]) -> Rendering | InspectorError:
         if "error" in answer:
+            # SentencePiece speaks of C++ types instead.
+            for number, message in enumerate(request.messages, 1):
+                if SURROGATE.search(json.dumps(message, ensure_ascii=False)):
+                    return InspectorError(f"Message {number} holds {utf8.LONE_SURROGATE}.")
             return TemplateError(f"mistral-common refuses this chat: {answer['error'].strip().rstrip('.')}.")
         ids = np.array(answer["ids"], np.int32)
         return Rendering(self.vocabulary.spell(ids), ids=ids)
 
 
-@lru_cache(maxsize=4)
+_formats: WeakKeyDictionary[Tokenizer, Mistral] = WeakKeyDictionary()
+
+
 def mistral_format(tokenizer: Tokenizer) -> Mistral:
+    return _formats.get(tokenizer) or _formats.setdefault(tokenizer, _read_format(tokenizer))
+
+
+def _read_format(tokenizer: Tokenizer) -> Mistral:
     files, vocabulary = tokenizer.files, tokenizer.vocabulary
     chosen = files.chosen or "tekken.json"
     if tokenizer.blueprint.family == "Tekken":

@@ -94,8 +94,12 @@ def _conversation(source: Source, record: Any, keys: Keys, messages: list[Any]) 
 
 def _as_text(value: object, name: str) -> bytes:
     if isinstance(value, str):
-        # An escaped stray byte stays invalid this way, as does half of a character.
-        value = value.encode(errors="surrogatepass")
+        try:
+            return value.encode()
+        except UnicodeEncodeError as error:
+            is_stray_byte = "\udc80" <= value[error.start] <= "\udcff"
+            message = NOT_UTF8 if is_stray_byte else f"The record holds {utf8.LONE_SURROGATE}."
+            raise InspectorError(message) from None
     if isinstance(value, bytes):
         if utf8.first_invalid_byte(value) is not None:
             raise InspectorError(NOT_UTF8)

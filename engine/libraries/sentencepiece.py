@@ -14,7 +14,7 @@ from engine.alignment.matching import Matcher
 from engine.alignment.rewrite import Rewrite
 from engine.alignment.tokens import Tokens
 from engine.alignment.words import by_words, separators_of
-from engine.arrays import Flags, Ids, Offsets, boundaries_of, flattened, lengths_of
+from engine.arrays import Flags, Ids, Offsets, boundaries_of, flattened, lengths_of, ranges_of
 from engine.errors import library_errors
 from engine.libraries.byte_fallback import byte_of
 from engine.pipeline import FastPath
@@ -27,6 +27,7 @@ ALGORITHMS = {1: "Unigram", 2: "BPE", 3: "Word", 4: "Character"}
 UNKNOWN, CONTROL, USER_DEFINED, BYTE = 2, 3, 4, 6
 LETTER_BY_LETTER = {"nmt_nfkc", "nfkc", "nmt_nfkc_cf", "nfkc_cf"}
 SHARED_FROM_BYTES = 600_000
+REPEATS_FROM_PARTS = 100
 NO_SPECIALS: Mapping[bytes, int] = {}
 
 
@@ -134,7 +135,7 @@ class SentencePieceModel:
     ) -> tuple[Ids, Offsets, bytes]:
         """The ids of `parts`, how many bytes of the normalised text each takes, and that text."""
         is_special = np.array([part in specials for part in parts], np.bool_)
-        ids, boundaries = self.encode_batch([b"" if part in specials else part for part in parts])
+        ids, boundaries = self._encode_each_once([b"" if part in specials else part for part in parts])
         lengths = self._lengths.take(ids)
         unknown = ids == self.unknown_id
         literals = [part for part in parts if part in specials]
@@ -143,8 +144,8 @@ class SentencePieceModel:
             ids = np.insert(ids, places, [specials[part] for part in literals])
             lengths = np.insert(lengths, places, list(map(len, literals)))
             unknown = np.insert(unknown, places, False)
-        normalized = (part if part in specials else self._normalize(part) for part in parts)
-        spelled = b"".join(normalized)
+        normalized = {part: part if part in specials else self._normalize(part) for part in set(parts)}
+        spelled = b"".join(map(normalized.__getitem__, parts))
         self._measure_unknown(ids, lengths, unknown, spelled, specials)
         return ids, lengths, spelled
 
@@ -153,6 +154,16 @@ class SentencePieceModel:
 
     def decode(self, ids: Ids) -> str:
         return str(self.processor.decode(np.ascontiguousarray(ids)))
+
+    def _encode_each_once(self, texts: Sequence[bytes]) -> tuple[Ids, Offsets]:
+        """The library takes most of a kilobyte for each text, and a million line ends make two million."""
+        if len(texts) < REPEATS_FROM_PARTS:
+            return self.encode_batch(texts)
+        distinct = {text: number for number, text in enumerate(set(texts))}
+        ids, boundaries = self.encode_batch(list(distinct))
+        numbers = np.fromiter(map(distinct.__getitem__, texts), np.intp, len(texts))
+        counts = np.diff(boundaries).take(numbers)
+        return ids.take(ranges_of(boundaries.take(numbers), counts)), boundaries_of(counts)
 
     def _normalize(self, text: bytes) -> bytes:
         return bytes(self.processor.normalize(text)).replace(SPACE.encode(), b" ")

@@ -53,7 +53,7 @@ def _fault(spelled: bytes, error: ValueError) -> str:
     if utf8.first_invalid_byte(spelled) is not None:
         return NOT_UTF8
     if HALF_A_CHARACTER.search(spelled) and re.search("hex escape|surrogate", str(error)):
-        return "The line holds a lone surrogate: half of a character, which UTF-8 cannot hold."
+        return f"The line holds {utf8.LONE_SURROGATE}."
     return f"The line is not JSON: {str(error).replace(' line 1 ', ' ')}."
 
 

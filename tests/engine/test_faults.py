@@ -1,0 +1,55 @@
+"""Odd input that crosses several parts of the engine."""
+
+import gc
+import json
+import tracemalloc
+import weakref
+
+import pytest
+
+import engine
+from engine import InspectorError
+from engine.chat import SAMPLE, Chat, parse_record
+from engine.corpus import count
+from tests.specimens import glm_folder, specimen
+
+HALF_AN_EMOJI = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello \ud83d"}]
+
+
+@pytest.mark.parametrize("name", ["mistral-v3", "taonet"])
+def test_a_lone_surrogate_in_a_chat_is_named(name):
+    with pytest.raises(InspectorError, match="lone surrogate"):
+        Chat(parse_record(HALF_AN_EMOJI)).encode(specimen(name).tokenizer)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_lone_surrogate_in_a_corpus_is_not_blamed_on_the_encoding(mistral, tmp_path, indent):
+    (path := tmp_path / "a.json").write_text(json.dumps({"text": "Hello \ud83d"}, indent=indent))
+    (problem,) = count([path], [mistral]).problems.listed
+    assert "lone surrogate" in problem.message
+
+
+@pytest.mark.parametrize("name", ["mistral-v3", "taonet"])
+def test_a_chat_keeps_no_tokenizer_alive(name):
+    tokenizer = engine.load(specimen(name).tokenizer.source).with_options(parse_special=False)
+    Chat(SAMPLE).encode(tokenizer)
+    watched = weakref.ref(tokenizer)
+    del tokenizer
+    gc.collect()
+    assert watched() is None
+
+
+def test_a_long_run_of_special_tokens_takes_little_memory():
+    taonet, text = specimen("taonet"), "<mask>the<mask>" * 20_000
+    expected = taonet.reference(text)
+    tracemalloc.start()
+    ids = taonet.tokenizer.encode(text).ids
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert ids.tolist() == expected
+    assert peak < 400 * len(ids)
+
+
+def test_a_number_of_thousands_of_digits_is_no_value_of_an_option():
+    with pytest.raises(InspectorError, match="Valid values"):
+        engine.load(glm_folder()).with_options(max_blank_length="9" * 5000)
