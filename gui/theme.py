@@ -77,14 +77,14 @@ def theme_of(palette: QPalette) -> Theme:
 
 
 def dark_palette() -> QPalette:
-    palette, roles = QPalette(QColor("#353a43"), QColor("#272b33")), QPalette.ColorRole
+    palette, roles = QPalette(QColor("#3c424c"), QColor("#30353e")), QPalette.ColorRole
     for role, colour in (
-        (roles.Base, "#1b1e24"),
+        (roles.Base, "#191c21"),
         (roles.AlternateBase, "#22262d"),
         (roles.Highlight, "#2f6fc4"),
         (roles.HighlightedText, "#ffffff"),
         (roles.Link, "#7db4ff"),
-        (roles.PlaceholderText, "#8b95a5"),
+        (roles.PlaceholderText, "#9aa4b3"),
     ):
         palette.setColor(role, QColor(colour))
     for role in roles.Text, roles.WindowText, roles.ButtonText:

@@ -28,7 +28,7 @@ class Results(QTabWidget):
     """Carries the `Row` whose example the user wants to see."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(documentMode=True)
         self.tabBar().setAccessibleName("Parts of the report")
         self.counted: Counted | None = None
         self.cost, self.lengths = CostPage(), LengthsPage()

@@ -189,6 +189,7 @@ class InspectTab(Tab):
     def _activate_panel(self) -> None:
         self._fit_panel(self.panels.currentIndex())
         self.view.scroll_to_byte(0)
+        self.setFocusProxy(self._panel)
         self._panel.activate()
         self.actions_changed.emit()
 

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from pkgutil import resolve_name
 
 from PySide6.QtCore import QSettings, Signal
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from gui.settings import group
 from gui.state import State
 from gui.tab import Tab
 from gui.widgets import layouts
+
+Policy = QSizePolicy.Policy
 
 
 class Tabs(QTabWidget):
@@ -23,8 +25,9 @@ class Tabs(QTabWidget):
         self._settings: QSettings | None = None
         self._built: dict[str, Tab] = {}
         self.titles = list(classes)
-        for title in classes:
-            self.addTab(QWidget(), title)
+        self._pages = [QWidget() for _ in classes]
+        for page, title in zip(self._pages, classes, strict=True):
+            self.addTab(page, title)
         self._build(self.titles[0])
         self.currentChanged.connect(self._turn_to)
         state.asked.connect(self._answer)
@@ -58,12 +61,19 @@ class Tabs(QTabWidget):
         if title not in self._built:
             self._built[title] = tab = resolve_name(self._classes[title])(self._state)
             tab.actions_changed.connect(self.actions_changed)
-            layouts.column(tab, on=self.widget(self.titles.index(title)))
+            layouts.column(tab, on=self._pages[self.titles.index(title)])
             self._restore_layout(title)
         return self._built[title]
 
     def _turn_to(self) -> None:
         self.front.show()
+        # Otherwise every page would be held to the least size of the largest.
+        for page in self._pages:
+            policy = Policy.Preferred if page is self.currentWidget() else Policy.Ignored
+            page.setSizePolicy(policy, policy)
+        self.updateGeometry()
+        if self.front.focusProxy() and not self.tabBar().hasFocus():
+            self.front.setFocus()
         self.front_changed.emit()
 
     def _answer(self, title: str, subject: object) -> None:

@@ -93,3 +93,19 @@ def test_about_lists_the_licences(window, choose, settle):
     choose("About Tokenizer Inspector")
     settle(window.state)
     assert "sentencepiece" in window.findChild(AboutDialog).notices.toPlainText()
+
+
+def test_an_input_comes_forward_with_its_own_height_and_ready_for_typing(window, settle, qtbot):
+    panels = window.tabs.front.panels
+    height = panels.height()
+    for title in "Chat", "Ids":
+        point = panels.tabBar().tabRect(panels.titles.index(title)).center()
+        qtbot.mouseClick(panels.tabBar(), LEFT, pos=point)
+    for title in "Vocabulary", "Inspect":
+        window.tabs.bring_forward(title)
+    qtbot.keyClicks(window.focusWidget(), "1 3")
+    settle(window.state)
+    assert window.state.encoding.ids.tolist() == [1, 3]
+    panels.bring_forward("Text")
+    settle(window.state)
+    assert panels.height() == height
