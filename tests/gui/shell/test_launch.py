@@ -6,8 +6,8 @@ from sentencepiece import SentencePieceProcessor
 
 from engine.inputs import Text
 from engine.loading.builtins import built_in_files
-from gui.shell.self_test import PASSED, SelfTest
 from engine.version import VERSION
+from gui.shell.self_test import PASSED, SelfTest
 
 FROM_THE_DOCK = """
 import sys
