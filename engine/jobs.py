@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Event
 
-from engine.errors import Cancelled
+from engine.errors import Cancelled, InspectorError
 
 Progress = Callable[[int, int], object]
 """Called with the work done and the work in all, in any one unit. A total of 0 is unknown."""
@@ -25,6 +25,10 @@ def job(progress: Progress | None = None, cancel: Event | None = None) -> Iterat
     try:
         checkpoint()
         yield
+    except MemoryError:
+        raise InspectorError(
+            "There is not enough memory for this input. Take a part of it, or count it as a corpus."
+        ) from None
     finally:
         _cancel.reset(outer_cancel)
         _progress.reset(outer_progress)

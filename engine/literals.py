@@ -9,6 +9,8 @@ from engine.jobs import checkpoint
 from engine.utf8 import SLICE_BYTES, shared_length
 
 LONGEST_LITERAL_BYTES = 1024
+DEEPEST_SHARING = 50
+"""Runs of blanks are each a prefix of the next, and nested groups are compiled by recursion."""
 NOTHING = b"(?!)"
 
 
@@ -18,13 +20,15 @@ def any_of(literals: frozenset[bytes]) -> re.Pattern[bytes]:
     return re.compile(b"(%b)" % (_branches(sorted(filter(None, literals))) or NOTHING))
 
 
-def _branches(ordered: list[bytes]) -> bytes:
+def _branches(ordered: list[bytes], depth: int = 0) -> bytes:
     """Shares prefixes: a flat list of a thousand reserved tokens is slow to compile and to try."""
     if len(ordered) <= 1:
         return b"".join(map(re.escape, ordered))
+    if depth == DEEPEST_SHARING:
+        return b"(?:%b)" % b"|".join(map(re.escape, reversed(ordered)))
     prefix = ordered[0][: shared_length(ordered[0], ordered[-1])]
     rests = [literal[len(prefix) :] for literal in ordered]
-    branches = [_branches(list(group)) for _, group in groupby(rests, key=lambda rest: rest[:1])]
+    branches = [_branches(list(group), depth + 1) for _, group in groupby(rests, key=lambda rest: rest[:1])]
     # The empty rest sorts first, and must be tried last.
     return b"%b(?:%b)" % (re.escape(prefix), b"|".join(reversed(branches)))
 

@@ -156,12 +156,15 @@ def _opened(content: Path | bytes) -> Iterator["Image"]:
     from PIL import Image, UnidentifiedImageError
 
     file = io.BytesIO(content) if isinstance(content, bytes) else content
+    too_large = InspectorError(f"it has more than {MAX_PIXELS // 10**6} million pixels")
     with library_errors("it cannot be read"):
         try:
             image = Image.open(file, formats=FORMATS)
         except UnidentifiedImageError:
             raise InspectorError(f"it is not a picture in one of the formats {', '.join(FORMATS)}") from None
+        except Image.DecompressionBombError:
+            raise too_large from None
         with image:
             if image.width * image.height > MAX_PIXELS:
-                raise InspectorError(f"it has more than {MAX_PIXELS // 10**6} million pixels")
+                raise too_large
             yield image

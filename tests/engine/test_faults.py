@@ -11,6 +11,7 @@ import engine
 from engine import InspectorError
 from engine.chat import SAMPLE, Chat, parse_record
 from engine.corpus import count
+from engine.literals import any_of
 from tests.specimens import glm_folder, specimen
 
 HALF_AN_EMOJI = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello \ud83d"}]
@@ -53,3 +54,9 @@ def test_a_long_run_of_special_tokens_takes_little_memory():
 def test_a_number_of_thousands_of_digits_is_no_value_of_an_option():
     with pytest.raises(InspectorError, match="Valid values"):
         engine.load(glm_folder()).with_options(max_blank_length="9" * 5000)
+
+
+def test_a_thousand_special_tokens_that_each_begin_the_next_are_told_apart():
+    literals = frozenset(b"-" * length for length in range(1, 1200)) | {b"-" * 100 + b"!"}
+    found = any_of(literals).findall(b"-" * 1300 + b" " + b"-" * 100 + b"!")
+    assert found == [b"-" * 1199, b"-" * 101, b"-" * 100 + b"!"]

@@ -19,7 +19,9 @@ from engine.corpus.source import CHUNK_BYTES, MAX_RECORD_BYTES, Rows, Source
 SEPARATORS = ",;\t|"
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 LINES_LOOKED_AT = 400
+CHARACTERS_LOOKED_AT = 4_000_000
 MAX_TITLE_ROWS = 20
+MAX_COLUMNS = 100_000
 NOT_A_NAME = re.compile(r"[-+]?[\d.,]+|.{60,}|.*\n.*|.* .*[.!。]", re.DOTALL)
 
 Row = tuple[int, list[str] | csv.Error]
@@ -66,7 +68,7 @@ def rows(source: Source) -> Iterator[Rows]:
     csv.field_size_limit(MAX_RECORD_BYTES)
     blocks = (block.decode(errors="surrogateescape") for block in whole_lines(source, source.passages()))
     lines = chain.from_iterable(io.StringIO(block, newline="") for block in blocks)
-    head = list(islice(lines, LINES_LOOKED_AT))
+    head = _head(lines)
     dialects = [*map(Dialect, SEPARATORS), Dialect("\t", has_quotes=False)]
     if head and (declared := SEPARATOR_LINE.fullmatch(head[0])):
         head[0], dialects = "\n", [Dialect(declared[1])]
@@ -78,11 +80,23 @@ def rows(source: Source) -> Iterator[Rows]:
         return
     shape = max(shapes, key=lambda shape: shape.merit)
     names, first_line = shape.header, shape.header_line + 1
+    if len(names) > MAX_COLUMNS:
+        source.complain(shape.header_line, f"The table has over {MAX_COLUMNS:,} columns.")
+        return
     if not shape.merit[0] and any(map(NOT_A_NAME.fullmatch, names)):
         source.notes.append(f"{source.file.name} seems to have no header, so its columns are numbered.")
         names, first_line = [""] * len(names), shape.header_line
     body = (row for row in shape.dialect.read(chain(head, lines)) if row[0] >= first_line)
     yield from _records(source, _distinct(names), body)
+
+
+def _head(lines: Iterator[str]) -> list[str]:
+    head, characters = [], 0
+    for line in islice(lines, LINES_LOOKED_AT):
+        head.append(line)
+        if (characters := characters + len(line)) > CHARACTERS_LOOKED_AT:
+            break
+    return head
 
 
 def _shape(dialect: Dialect, head: list[str], known: set[str]) -> Shape | None:
@@ -92,7 +106,7 @@ def _shape(dialect: Dialect, head: list[str], known: set[str]) -> Shape | None:
         return None
     width = max(Counter(len(cells) for _, cells in table).items(), key=lambda item: item[::-1])[0]
     top = table[:MAX_TITLE_ROWS]
-    named = [row for row in top if known & set(map(plain_name, row[1]))]
+    named = [row for row in top if known & set(map(plain_name, row[1][:MAX_COLUMNS]))]
     # A title has fewer cells than the table, or is padded with empty ones.
     most_filled = max(_filled(cells) for _, cells in top)
     full = [row for row in top if len(row[1]) == width and _filled(row[1]) > most_filled / 2]
@@ -112,7 +126,8 @@ def _filled(cells: list[str]) -> int:
 def _distinct(header: Sequence[str]) -> list[str]:
     """A column with no name, or with that of an earlier one, goes by its number."""
     names = [name.strip() for name in header]
-    return [name if name and name not in names[:i] else str(i + 1) for i, name in enumerate(names)]
+    firsts = {name: i for i, name in reversed(list(enumerate(names)))}
+    return [name if name and firsts[name] == i else str(i + 1) for i, name in enumerate(names)]
 
 
 def _records(source: Source, names: list[str], body: Iterable[Row]) -> Iterator[Rows]:

@@ -49,6 +49,8 @@ def render(template: str, requests: list[dict[str, Any]], seconds: float) -> lis
         except Overtime as error:
             stopped = f"it was still running after {seconds:g} seconds, and was stopped"
             return [{"error": stopped, "line": _line_of(error), "fatal": True}]
+        except MemoryError as error:
+            answers.append({"error": "it takes too much memory", "line": _line_of(error)})
         except Exception as error:  # noqa: BLE001
             # A template can make any operation of Python fail.
             said = str(error).partition("Final message to continue")[0]
