@@ -12,24 +12,30 @@ from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QEventLoop, QTimer
 
+from engine.chat import parse_record
 from engine.inputs import Text
 from gui.main_window import FIRST_SIZE, MainWindow
 from gui.settings import Recipe, open_settings
 from gui.shell.appearance import restore_appearance
 from gui.shell.launch import Application
 from gui.state import State
+from gui.vocabulary.filters import Filters
 
 IMAGES = Path(__file__).parent / "images"
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 QUIET_MS = 400
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
+LANGUAGES = "eng spa rus arb cmn_hans jpn kor tha hin ben tam tel"
+TWO_TURNS = (
+    "<s>[INST] What is the capital of France? [/INST] Paris.</s>\n"
+    "<s>[INST] And of Japan? [/INST] Tokyo (東京).</s>\n"
+    "<s> [INST] And of Tamil Nadu? [/INST] Chennai (சென்னை). </s>"
+)
 
 
 def inspect(window: MainWindow) -> None:
-    open_tokenizer(window, "mistral-v3", parse_special=True)
     select(window, " surprising")
-    window.tabs.front.details.folds["Characters"].button.setChecked(False)
-    window.tabs.front.details.unfold("Why this split?")
+    explain(window)
 
 
 def dark(window: MainWindow) -> None:
@@ -41,33 +47,56 @@ def dark(window: MainWindow) -> None:
     )
     open_tokenizer(window, str(SHARED / "tokenizers/indictrans2-indic-en"), src_lang="tam_Taml")
     select(window, "சக")
+    explain(window)
 
 
 def chat(window: MainWindow) -> None:
-    open_tokenizer(window, SMOLLM2)
     window.tabs.front.panels.bring_forward("Chat")
     select(window, "Paris")
 
 
+def picture(window: MainWindow) -> None:
+    open_tokenizer(window, str(SHARED / "tokenizers/qwen2-vl"))
+    window.state.asked.emit("Chat", parse_record([{"role": "user", "content": "What does this show?"}]))
+    window.tabs.front.panels.front.messages.picture.positions.setChecked(False)
+    window.open_paths([IMAGES / "corpus.png"])
+
+
 def vocabulary(window: MainWindow) -> None:
+    open_tokenizer(window, "mistral-tekken")
     window.tabs.bring_forward("Vocabulary")
+    window.findChild(Filters).search.setText("token")
 
 
 def compare(window: MainWindow) -> None:
-    window.state.asked.emit("Compare", (Recipe("mistral-tekken"), Recipe("openai-community/gpt2")))
+    """Llama 2 as transformers reads it, beside its GGUF."""
+    window.state.set_text(Text(TWO_TURNS.encode()))
+    open_tokenizer(window, str(SHARED / "tokenizers/llama2"), add_special=False)
+    converted = Recipe(
+        str(SHARED / "tokenizers/gguf/ggml-vocab-llama-spm.gguf"), options={"add_special": False}
+    )
+    window.state.asked.emit("Compare", (converted,))
 
 
 def corpus(window: MainWindow) -> None:
-    window.tabs.bring_forward("Corpus")
-    window.open_paths([SHARED / "texts/udhr"])
+    """The texts are translations of the Universal Declaration of Human Rights."""
+    tab = window.tabs.bring_forward("Corpus")
+    for source in "mistral-tekken", "FacebookAI/xlm-roberta-base":
+        tab.roster.add(Recipe(source))
+        settle(window)
+    window.open_paths([SHARED / f"texts/udhr/{language}.txt" for language in LANGUAGES.split()])
 
 
 def check(window: MainWindow) -> None:
     open_tokenizer(window, SMOLLM2)
-    window.tabs.bring_forward("Check")
+    tab = window.tabs.bring_forward("Check")
+    settle(window)
+    tab.list.keyboardSearch("The readings agree")
 
 
-SCENES = {scene.__name__: scene for scene in (inspect, dark, chat, vocabulary, compare, corpus, check)}
+SCENES = {
+    scene.__name__: scene for scene in (inspect, dark, chat, vocabulary, compare, corpus, check, picture)
+}
 
 
 def settle(window: MainWindow) -> None:
@@ -90,6 +119,11 @@ def select(window: MainWindow, text: str) -> None:
     encoding = window.state.encoding
     byte_start = encoding.source.index(text.encode())
     window.state.select(encoding.tokens_in(byte_start, byte_start + 1))
+
+
+def explain(window: MainWindow) -> None:
+    window.tabs.front.details.folds["Characters"].button.setChecked(False)
+    window.tabs.front.details.unfold("Why this split?")
 
 
 def photograph(scene: Callable[[MainWindow], None], path: Path) -> None:

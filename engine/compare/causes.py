@@ -108,6 +108,9 @@ def _explanations(lead: _Stretch, side: _Stretch) -> Iterator[str]:
         yield from _unmatched_special(one, other)
     if max(len(lead.indices), len(side.indices)) <= EXAMINED_TOKENS:
         yield from _other_text(lead, side, same_text)
+    for one, other in both:
+        if one.spelled == b" " + other.spelled and one.covered == other.covered != one.spelled:
+            yield f"{one.letter} adds a prefix space, and {other.letter} does not."
     for one, other in sorted(both, key=lambda pair: len(pair[0].indices)):
         if missing := [token for token in one.tokens if not other.has_token(token)]:
             yield f"{other.letter} has no token for {_named(missing)}."

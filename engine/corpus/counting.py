@@ -30,6 +30,8 @@ INEXACT = (
     "{} has no safe place to cut {}, which is too long to hold. "
     "It is counted in parts, so the count may be off by a few tokens."
 )
+MISFIT = "Other options may suit {} better on {}. {}"
+REVIEWED_FILES, REVIEWED_BYTES = 100, 2000
 Task = tuple[Tally, Batch]
 
 
@@ -59,6 +61,7 @@ class _Counting:
         self._tallies = list(map(Tally, tokenizers, labels_of(tokenizers)))
         self._problems, self._sample, self._languages = Problems(), Sample(), Languages(len(files))
         self._notes: list[str] = []
+        self._misfits: set[str] = set()
         self._fields: Counter[str] = Counter()
         self._refusals: set[Problem] = set()
         self._running: deque[tuple[Tally, str, Future[Encoded]]] = deque()
@@ -95,6 +98,8 @@ class _Counting:
     def _count_file(self, index: int, source: Source) -> None:
         batches = read_batches(source, index)
         first = list(islice(batches, 2))
+        if first and index < REVIEWED_FILES:
+            self._review(first[0], source)
         batches = self._sampled(chain(first, batches))
         if len(first) == 2 and first[0].is_passage:
             self._count_long_text(first[0], source, batches)
@@ -105,6 +110,21 @@ class _Counting:
                 self._running.append((tally, language, self._begin((tally, batch))))
                 self._collect(leave=2 * waiting.CORES)
             self._advance(source, source.share_read)
+
+    def _review(self, batch: Batch, source: Source) -> None:
+        """Options that do not fit a file, such as another language, would make a tokenizer look costly."""
+        beginning = batch.joined[:REVIEWED_BYTES].decode(errors="ignore")
+        for tally in self._tallies:
+            if (review := tally.tokenizer.pipeline.review) and tally.label not in self._misfits:
+                try:
+                    notes = review(tally.tokenizer.encode(beginning))
+                except Cancelled:
+                    raise
+                except InspectorError:
+                    continue  # The count itself lists what a tokenizer refuses.
+                if misfit := next((note for note in notes if note.remedy and not note.automatic), None):
+                    self._misfits.add(tally.label)
+                    self._notes.append(MISFIT.format(tally.label, source.file.name, misfit.message))
 
     def _sampled(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         for batch in batches:

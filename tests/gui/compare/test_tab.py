@@ -285,6 +285,9 @@ def test_a_hard_text_shows_where_a_gguf_parts_from_its_original(window, show, qt
     assert [each.ids.tolist() for each in page.found.encodings] == [[1, 15043], [1, 29871, 15043]]
     choose("Undo")
     assert window.state.text.source == b"Hello"
+    window.state.set_text(Text(b"</s>Hello"))
+    settle(window.state)
+    assert page.cause.text() == "B adds a prefix space, and A does not."
 
 
 def test_sides_that_agree_on_the_hard_texts_keep_the_text(window, show, mistral, qtbot, settle):

@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from engine.loading.local_models import OLLAMA_MODEL_LAYER
 from gui.widgets.permissions import ConsentDialog, LoginDialog
 from gui.widgets.picker import Picker
+from tests.gguf_files import byte_level_keys, write_gguf
 from tests.gui.driving import CONTROL, LEFT, Key
 from tests.hub_server import TOKEN, serving
 from tests.material import shared, shared_tokenizer
@@ -95,6 +97,17 @@ def test_a_download_shows_progress_and_can_be_cancelled(window, hub, enter, mode
     assert progress.bar.value() <= progress.bar.maximum() / 2
     qtbot.mouseClick(progress.cancel_button, LEFT)
     assert (window.state.workers.running, window.state.tokenizer) == ([], mistral)
+
+
+def test_a_recent_ollama_model_goes_by_its_name(window, hub, drop, choose, settle, tmp_path):
+    blob = write_gguf(tmp_path / "blobs/sha256-abc", byte_level_keys())
+    (manifest := tmp_path / "manifests/registry.ollama.ai/library/tiny/1b").parent.mkdir(parents=True)
+    manifest.write_text(json.dumps({"layers": [{"mediaType": OLLAMA_MODEL_LAYER, "digest": "sha256:abc"}]}))
+    drop(blob)
+    choose("Choose…")
+    settle(window.state)
+    listing = window.findChild(Picker).listing
+    assert (listing.shelf, listing.name) == ("Recent", "tiny:1b")
 
 
 def test_a_model_that_is_not_found_leaves_the_last_tokenizer(window, enter, mistral, settle):
