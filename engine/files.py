@@ -1,16 +1,19 @@
 """The files of one tokenizer, wherever they came from."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from engine import utf8
 from engine.errors import InspectorError, read_errors
 from engine.wording import listed
 
 MAX_FILE_BYTES = 256 << 20
 HEAD_BYTES = 4096
+UNPAIRED_ESCAPE = re.compile(rb"\\ud(?:[89ab]\w\w(?!\\ud[c-f])|[c-f](?<!\\ud[89ab]..\\ud.)\w\w)")
 UNLIMITED_LENGTH = 10**9
 """transformers writes 10³⁰ for a model whose maximum length it does not know."""
 
@@ -63,6 +66,11 @@ class Files:
             # After a semicolon, Python advises the programmer.
             cause = str(error).partition(";")[0]
             raise InspectorError(f"{self.folder / name} is not valid JSON: {cause}") from None
+        # The escape alone proves nothing: its backslash may itself be escaped.
+        if (half := UNPAIRED_ESCAPE.search(self.read(name))) and utf8.holds_lone_surrogate(document):
+            raise InspectorError(
+                f"{self.folder / name} holds {utf8.LONE_SURROGATE}. Look for {half[0].decode()}."
+            )
         if not isinstance(document, dict):
             raise InspectorError(f"{self.folder / name} should hold a JSON object, and holds something else.")
         return document

@@ -1,6 +1,8 @@
 """The engine holds text as UTF-8, and positions as offsets into it."""
 
 import codecs
+import json
+import re
 
 import numpy as np
 
@@ -26,6 +28,11 @@ def as_utf8(text: str | bytes) -> bytes:
     if (byte_offset := first_invalid_byte(text)) is not None:
         raise InspectorError(f"Byte {byte_offset:,} of the text is not valid UTF-8. Decode the text first.")
     return text
+
+
+def holds_lone_surrogate(document: object) -> bool:
+    """Whether any string of this decoded JSON does."""
+    return bool(re.search("[\ud800-\udfff]", json.dumps(document, ensure_ascii=False)))
 
 
 def first_invalid_byte(data: bytes) -> int | None:

@@ -1,6 +1,5 @@
 """Mistral's formats. They have no template: mistral-common makes the ids, in the host."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +21,6 @@ VERSIONED_NAME = re.compile(r".+\.model\.v\d+(m\d+)?")
 VERSIONS = {"[SYSTEM_PROMPT]": "v7", "[PREFIX]": "v3", "[INST]": "v2"}
 """For a model whose name does not say: the newest control piece tells."""
 CALL_ID_LENGTH = 9
-SURROGATE = re.compile("[\\ud800-\\udfff]")
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ class Mistral:
         if "error" in answer:
             # SentencePiece speaks of C++ types instead.
             for number, message in enumerate(request.messages, 1):
-                if SURROGATE.search(json.dumps(message, ensure_ascii=False)):
+                if utf8.holds_lone_surrogate(message):
                     return InspectorError(f"Message {number} holds {utf8.LONE_SURROGATE}.")
             return TemplateError(f"mistral-common refuses this chat: {answer['error'].strip().rstrip('.')}.")
         ids = np.array(answer["ids"], np.int32)

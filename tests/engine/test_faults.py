@@ -12,7 +12,7 @@ from engine import InspectorError
 from engine.chat import SAMPLE, Chat, parse_record
 from engine.corpus import count
 from engine.literals import any_of
-from tests.specimens import glm_folder, specimen
+from tests.specimens import glm_folder, specimen, taonet_folder
 
 HALF_AN_EMOJI = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello \ud83d"}]
 
@@ -60,3 +60,15 @@ def test_a_thousand_special_tokens_that_each_begin_the_next_are_told_apart():
     literals = frozenset(b"-" * length for length in range(1, 1200)) | {b"-" * 100 + b"!"}
     found = any_of(literals).findall(b"-" * 1300 + b" " + b"-" * 100 + b"!")
     assert found == [b"-" * 1199, b"-" * 101, b"-" * 100 + b"!"]
+
+
+@pytest.mark.parametrize("token", ["<\ud83d>", "<\ude00>", "\U0001f600\ude00"], ids=ascii)
+def test_a_lone_surrogate_in_a_tokenizers_file_is_named(token):
+    with pytest.raises(InspectorError, match=r"special_tokens\.json holds a lone surrogate.*\\ud"):
+        engine.load(taonet_folder("half", configured_special_tokens=[token]))
+
+
+@pytest.mark.parametrize("token", ["\U0001f600", r"\ud83d"], ids=ascii)
+def test_what_only_looks_like_a_lone_surrogate_is_a_token(token):
+    folder = taonet_folder("whole", special_tokens={token: 700}, configured_special_tokens=[token])
+    assert engine.load(folder).encode(token).ids.tolist() == [700]
