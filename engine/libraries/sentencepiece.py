@@ -53,11 +53,12 @@ class SentencePieceModel:
         self.origin = origin
         self.library = f"sentencepiece {sentencepiece.__version__}"
         self.algorithm = ALGORITHMS[self.proto.trainer_spec.model_type]
-        self.unknown_id: int = self.processor.unk_id()
         # Unigram adds its scores up in floating point, so any token may depend on all the text before it.
         self.cuts = AT_WORD_ENDS if self.algorithm == "BPE" else None
 
         self.types = np.array([piece.type for piece in self.proto.pieces], np.uint8)
+        # `unk_id` is -1 unless the piece has the name that the trainer's settings expect.
+        (self.unknown_id,) = self.ids_of_type(UNKNOWN)
         self.scores = np.array(self.processor.get_score(list(range(len(self.pieces)))), np.float32)
         self.spellings = [piece.replace(SPACE, " ").encode() for piece in self.pieces]
         for token_id in self.ids_of_type(BYTE):

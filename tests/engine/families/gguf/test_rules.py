@@ -151,6 +151,12 @@ def test_a_unigram_gives_the_ids_of_its_original(make_gguf, pieces, unigram_mode
     assert encoding.covered(unknown).decode() == "ЖЖ"
 
 
+def test_a_unigrams_unknown_token_may_have_any_name(make_gguf, pieces, unigram_model):
+    keys = sentencepiece_keys(unigram_model, add_eos_token=False)
+    keys["tokens"][keys["unknown_token_id"]] = "[UNK]"
+    assert pieces(make_gguf(keys), "Ж") == ["▁", "[UNK]"]
+
+
 def test_only_the_named_token_is_the_unknown_one(make_gguf, unigram_model):
     keys = sentencepiece_keys(unigram_model)
     keys["token_type"][-1] = int(TokenType.UNKNOWN)
