@@ -27,6 +27,7 @@ MAX_TEXT_BYTES = 1 << 30
 """Spans have 32 bits, and must hold a text after it has grown in a rewrite."""
 PREVIEW_BYTES = 16_000
 PREVIEWED_FROM_BYTES = 200_000
+UNALIGNED = Note("Alignment is unavailable: the ids are right, but their pieces do not match this text.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -153,7 +154,8 @@ class Tokenizer:
         own = self.pipeline.review(encoding) if self.pipeline.review else ()
         doubled = doubled_ends(encoding, self.roles)
         unparsed = unparsed_special(encoding, self.option("parse_special"))
-        return (*doubled, *encoding.notes, *own, *unparsed, *self.pipeline.notes)
+        unaligned = () if encoding.aligned else (UNALIGNED,)
+        return (*unaligned, *doubled, *encoding.notes, *own, *unparsed, *self.pipeline.notes)
 
     def _beginning_of(self, source: bytes) -> Encoding:
         beginning = utf8.as_utf8(source[: utf8.character_start(source, PREVIEW_BYTES)])

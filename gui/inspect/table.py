@@ -23,6 +23,7 @@ MOST_ROWS = 50_000_000
 KEPT_ROWS = 500
 WEIGHTS = (4, 4, 7, 7, 9, 7, 7)
 LAYER_WEIGHT = 6
+ID_COLUMN = 1
 PADDING = 6
 TEXT_ROLES = int(Role.DisplayRole), int(Role.ToolTipRole)
 
@@ -176,6 +177,9 @@ class TokenTable(TableView):
         weights = [*WEIGHTS, *[LAYER_WEIGHT] * (len(self.rows.titles) - len(WEIGHTS))]
         for column, weight in enumerate(weights[:-1]):
             self.setColumnWidth(column, self.viewport().width() * weight // sum(weights))
+        # However many columns there are, an id is never cut short.
+        least = self.fontMetrics().horizontalAdvance("000000") + 2 * PADDING + 2
+        self.setColumnWidth(ID_COLUMN, max(least, self.columnWidth(ID_COLUMN)))
 
     def _under(self, event: QMouseEvent) -> range:
         row = self.rowAt(event.position().toPoint().y())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QMouseEvent, QResizeEvent, QTextCursor
+from PySide6.QtGui import QFontMetricsF, QMouseEvent, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QScrollBar, QTextEdit
 
 from engine import utf8
@@ -65,7 +65,7 @@ class SlidingText(QPlainTextEdit):
 
     def set_zoom(self, zoom: float) -> None:
         self.setFont(text_font(zoom))
-        self.setTabStopDistance(8 * self.fontMetrics().horizontalAdvance(" "))
+        self.setTabStopDistance(8 * QFontMetricsF(self.font()).horizontalAdvance(" "))
 
     def set_marks(self, selected: range = NOTHING, hovered: range = NOTHING) -> None:
         """Tint these stretches, leaving the text's own selection as it is."""

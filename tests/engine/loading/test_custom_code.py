@@ -99,6 +99,7 @@ def test_spans_come_from_the_pieces_or_are_declared_unavailable(custom):
 
     reversed_words = tokenizer.encode("backwards hello wörld")
     assert (reversed_words.ids.tolist(), reversed_words.aligned) == ([3, 2, 1], False)
+    assert "Alignment is unavailable" in tokenizer.review(reversed_words)[0].message
     request(custom)
 
 
