@@ -40,10 +40,10 @@ def correction_options(declared: Mapping[str, int], files: Files) -> tuple[Optio
     )
 
 
-def corrections(declared: Mapping[str, int], files: Files, settings: Settings) -> dict[str, int]:
-    """The roles that `correction_options` change."""
+def corrections(declared: Mapping[str, int], size: int, files: Files, settings: Settings) -> dict[str, int]:
+    """The roles that `correction_options` change, in a vocabulary of this `size`."""
     corrected = {}
-    if settings["correct_gemma2"] and GEMMA2_NAME in files.source:
+    if settings["correct_gemma2"] and GEMMA2_NAME in files.source and size > GEMMA2_END_OF_TURN:
         corrected["EOS"] = GEMMA2_END_OF_TURN
     if settings["correct_pad"] and "EOS" in declared and "PAD" not in declared:
         corrected["PAD"] = corrected.get("EOS", declared["EOS"])

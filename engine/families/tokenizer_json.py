@@ -78,7 +78,7 @@ def blueprint(
     def build(settings: Settings) -> Pipeline:
         resolved, model = opened_for(settings)
         declared = _declared_roles(resolved, model)
-        corrected = roles.corrections(declared, files, settings)
+        corrected = roles.corrections(declared, len(model.vocabulary), files, settings)
         before, after = model.frame if settings["add_special"] else ((), ())
         return Pipeline(
             model.vocabulary,

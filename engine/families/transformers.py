@@ -125,7 +125,7 @@ def _hosted(folder: "_Folder", description: Description, class_options: tuple[Op
                 model.encode, add_special=settings["add_special"], parse_special=settings["parse_special"]
             ),
             model.decode,
-            corrected_roles=roles.corrections(declared, files, settings),
+            corrected_roles=roles.corrections(declared, len(model.vocabulary), files, settings),
             pads_left=description.config["padding_side"] == "left",
             model=model,
         )

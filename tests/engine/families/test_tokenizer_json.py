@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from tokenizers import Tokenizer, processors
+from tokenizers import Tokenizer, models, processors
 
 import engine
 from engine import Kind
@@ -80,3 +80,8 @@ def test_gemma_2s_eos_is_corrected_by_the_sources_name(backend, name, is_correct
     tokenizer, declared = load(backend, name, eos_token="</s>"), backend.token_to_id("</s>")
     assert tokenizer.roles["EOS"] == tokenizer.roles["PAD"] == (107 if is_corrected else declared)
     assert tokenizer.with_options(correct_gemma2=False).roles["EOS"] == declared
+
+
+def test_gemma_2s_correction_never_names_an_id_past_the_vocabulary():
+    tiny = Tokenizer(models.WordLevel({"</s>": 0, "a": 1}, "</s>"))
+    assert load(tiny, "tiny-gemma-2-2b-it", eos_token="</s>").roles["EOS"] == 0
