@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 import resources
 from engine.folders import APP
 from engine.version import VERSION
+from engine.waiting import insist_on_exit
 from gui.main_window import TITLE, MainWindow
 from gui.settings import open_settings
 from gui.shell import diagnostics
@@ -79,13 +80,16 @@ def _make_window(app: Application, settings: QSettings) -> MainWindow:
 
 
 def _run(app: Application, window: MainWindow, paths: Sequence[Path], source: str) -> int:
+    status = 1
     try:
         window.start(paths, source)
         window.show()
         # What exists by now lives as long as the app, so no collection need ever look at it.
         gc.freeze()
         gc.enable()
-        return app.exec()
+        status = app.exec()
     finally:
         window.close()
+        insist_on_exit(status)
         window.state.workers.shut_down()
+    return status
