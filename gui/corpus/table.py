@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QApplication, QTableView
+from PySide6.QtWidgets import QTableView
 
 from engine.corpus.columns import Column, Row, Table
 from gui.widgets import plain
+from gui.widgets.clipboard import copy_text
 from gui.widgets.tables import LEFT, RIGHT, Index, Role, TableModel, TableView
 
 WIDEST_COLUMN = 280
@@ -133,7 +134,7 @@ class ReportView(TableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy) and (row := self.current):
             cell = row.cells[self.currentIndex().column()]
-            QApplication.clipboard().setText("" if cell is None else str(cell))
+            copy_text("" if cell is None else str(cell))
         else:
             super().keyPressEvent(event)
 

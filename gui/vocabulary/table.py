@@ -2,11 +2,12 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView
 
 from engine import Token
 from engine.lexicon import Field
 from gui.vocabulary.model import FIELDS, VocabularyModel
+from gui.widgets.clipboard import copy_text
 from gui.widgets.context_menu import pop_up
 from gui.widgets.tables import TableView
 
@@ -57,17 +58,16 @@ class VocabularyTable(TableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy) and (token := self.current):
-            QApplication.clipboard().setText(token.piece)
+            copy_text(token.piece)
         else:
             super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if token := self.current:
-            copy = QApplication.clipboard().setText
             items = (
                 ("&Show in the Text", self.open_current, True),
-                ("Copy &Id", lambda: copy(str(token.id)), True),
-                ("Copy &Piece", lambda: copy(token.piece), True),
-                ("Copy &Text", lambda: copy(token.bytes.decode(errors="backslashreplace")), True),
+                ("Copy &Id", lambda: copy_text(str(token.id)), True),
+                ("Copy &Piece", lambda: copy_text(token.piece), True),
+                ("Copy &Text", lambda: copy_text(token.bytes.decode(errors="backslashreplace")), True),
             )
             pop_up(self, event.globalPos(), items)

@@ -14,9 +14,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
-from engine import InspectorError, utf8
+from engine import InspectorError
 from engine.inputs import Text
-from gui.widgets.clipboard import text_data
+from gui.widgets.clipboard import pasted_text, text_data
 from gui.widgets.context_menu import pop_up
 from gui.widgets.editor.excerpt import Excerpt
 from gui.widgets.editor.history import History
@@ -82,7 +82,7 @@ class TrueTextEdit(SlidingText):
     def insertFromMimeData(self, source: QMimeData) -> None:
         try:
             if source.hasText():
-                self.insert_source(utf8.as_utf8(source.text()))
+                self.insert_source(pasted_text(source))
         except InspectorError as error:
             self.refused.emit(error)
 

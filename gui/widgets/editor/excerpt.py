@@ -6,7 +6,7 @@ from engine import utf8
 
 STAND_INS = {
     **{code: chr(0x2400 + code) for code in range(0x20) if chr(code) not in "\t\n"},
-    **dict.fromkeys((0xFDD0, 0xFDD1, 0xFEFF, 0xFFFC), "▯"),
+    **dict.fromkeys((0xFDD0, 0xFDD1, 0xFEFF, 0xFFFC, 0xFFFE), "▯"),
     0x7F: "␡",
     0x2028: "␤",
     0x2029: "¶",

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from PySide6.QtCore import QEvent, QMimeData, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication
 
@@ -66,15 +66,25 @@ def test_keys_outside_ascii_are_typed(editor):
 
 
 def test_a_lone_surrogate_is_refused(editor, qtbot):
-    class Pasted(QMimeData):
-        def text(self):
-            return "a\ud83d"
-
-    (data := Pasted()).setText("a")
+    QApplication.clipboard().setText("a\ud83db")
     with qtbot.waitSignal(editor.refused) as refusal:
-        editor.insertFromMimeData(data)
-    assert "U+D83D" in str(refusal.args[0])
+        editor.paste()
+    assert "lone surrogate" in str(refusal.args[0])
     assert editor.source == b""
+
+
+@pytest.mark.parametrize(
+    "text", ["\ufeffab", "\ufeff\ufeffab", "\ufffeab", "😀" * 20_000], ids=["mark", "two", "swapped", "long"]
+)
+def test_what_qt_takes_for_a_byte_order_mark_or_half_a_character_is_kept(editor, qtbot, text):
+    editor.set_source(text.encode())
+    editor.selectAll()
+    editor.cut()
+    editor.paste()
+    qtbot.keyClicks(editor, "x")
+    qtbot.keyClick(editor, Qt.Key.Key_Left)
+    qtbot.keyClick(editor, Qt.Key.Key_Backspace)
+    assert editor.source.decode() == f"{text[:-1]}x"
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
