@@ -83,7 +83,7 @@ class Desktop:
     def export(self, name):
         def dialog():
             """None opens until the tab has something to export."""
-            return find_window("^Export") or self.press("ctrl+e", "sleep", 1)
+            return find_window("^Export") or self.press("ctrl+shift+e", "sleep", 1)
 
         xdotool("windowfocus", "--sync", wait_for(dialog), "sleep", 0.2, "key", "ctrl+a", "type", name)
         xdotool("key", "Return")
