@@ -34,6 +34,8 @@ TWO_TURNS = (
 
 
 def inspect(window: MainWindow) -> None:
+    window.state.set_text(Text(b"[INST]%b[/INST]" % window.state.text.source.strip()))
+    open_tokenizer(window, "mistral-v3", parse_special=True)
     select(window, " surprising")
     explain(window)
 

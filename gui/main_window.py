@@ -31,8 +31,6 @@ from gui.widgets.tabs import Tabs
 
 TITLE = "Tokenizer Inspector"
 FIRST_SIZE = QSize(1400, 860)
-FIRST_RECIPE = Recipe(DEFAULT, options={"parse_special": True})
-"""The sample spells two special tokens, and the first screen is to show them as such."""
 
 
 class MainWindow(QMainWindow):
@@ -59,7 +57,7 @@ class MainWindow(QMainWindow):
     def start(self, paths: Sequence[Path] = (), source: str = "") -> None:
         """Show the sample in `source`, or else in the last tokenizer, until `paths` replace either."""
         recipes = [Recipe(source)] if source else recent_recipes(self.settings)
-        self.opener.open_tokenizer(recipes[0] if recipes else FIRST_RECIPE)
+        self.opener.open_tokenizer(recipes[0] if recipes else Recipe(DEFAULT))
         self.state.set_text(Text((resources.FOLDER / "sample.txt").read_bytes()))
         if paths:
             self.open_paths(paths)

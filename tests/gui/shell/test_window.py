@@ -25,13 +25,15 @@ def test_the_next_launch_has_the_tokenizer_and_options_but_not_the_text(
     assert b"confidential" not in state.text.source + (tmp_path / "settings/window.ini").read_bytes()
 
 
-def test_the_first_screen_shows_special_tokens_and_no_message(make_window, settle):
+def test_the_first_screen_has_the_default_options_and_no_message(make_window, settle, mistral):
     window = start(make_window, settle)
-    assert window.state.encoding.token(1).piece == "[INST]"
+    assert window.state.tokenizer.settings == mistral.settings
     assert window.notes.banner.isHidden() and window.alerts.banner.isHidden()
 
 
-def test_notes_stay_with_the_tokens_that_they_are_about(window):
+def test_notes_stay_with_the_tokens_that_they_are_about(window, settle):
+    window.state.set_text(Text(b"[INST] Hello"))
+    settle(window.state)
     assert "[INST]" in window.notes.banner.label.text()
     window.tabs.bring_forward("Corpus")
     assert window.notes.banner.isHidden()
