@@ -2,7 +2,8 @@
 
 import codecs
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any
@@ -105,7 +106,7 @@ class TokenizersModel:
         backend, text = self._backend(parse_special), source.decode()
         # The batch calls release the GIL; encode() would freeze the window.
         call = backend.encode_batch_fast if self.unknown_id is None else backend.encode_batch
-        with library_errors(f"{self.library} cannot encode this text"):
+        with self._explained():
             (encoded,) = call([text], add_special_tokens=False)
         ids = np.array(encoded.ids, np.int32)
         unknown = np.flatnonzero(ids == self.unknown_id).tolist() if self.unknown_id is not None else []
@@ -126,8 +127,21 @@ class TokenizersModel:
             lengths[places] = list(map(len, unknown.values()))
         return self._matcher.align(source, ids, lengths, spelled)
 
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            with library_errors(f"{self.library} cannot encode this text"):
+                yield
+        except InspectorError as error:
+            if "retry-limit" not in str(error):
+                raise
+            raise InspectorError(
+                "A regular expression in this tokenizer backtracks without end on this text. "
+                "Look in its normalizer and pre-tokenizer for a repeat inside a repeat."
+            ) from error
+
     def encode_batch(self, texts: Sequence[bytes], parse_special: bool = True) -> tuple[Ids, Offsets]:
-        with library_errors(f"{self.library} cannot encode this text"):
+        with self._explained():
             encoded = self._backend(parse_special).encode_batch_fast(
                 [text.decode() for text in texts], add_special_tokens=False
             )

@@ -6,6 +6,7 @@ import tracemalloc
 import weakref
 
 import pytest
+import tokenizers
 
 import engine
 from engine import InspectorError
@@ -72,3 +73,11 @@ def test_a_lone_surrogate_in_a_tokenizers_file_is_named(token):
 def test_what_only_looks_like_a_lone_surrogate_is_a_token(token):
     folder = taonet_folder("whole", special_tokens={token: 700}, configured_special_tokens=[token])
     assert engine.load(folder).encode(token).ids.tolist() == [700]
+
+
+def test_a_pattern_in_a_tokenizer_json_that_backtracks_is_named(tmp_path):
+    backend = tokenizers.Tokenizer(tokenizers.models.BPE({"a": 0, "!": 1}, []))
+    backend.pre_tokenizer = tokenizers.pre_tokenizers.Split(tokenizers.Regex("(a+)+$"), "isolated")
+    backend.save(str(path := tmp_path / "tokenizer.json"))
+    with pytest.raises(InspectorError, match="backtracks"):
+        engine.load(path).encode("a" * 50 + "!")
