@@ -93,7 +93,8 @@ class Unreadable:
     def encode(
         self, tokenizer: Tokenizer, previous: Encoding | None = None, preview: Preview | None = None
     ) -> Encoding:
-        raise self.error
+        # Each raise would add its frames to the last, and with them a tokenizer and an encoding.
+        raise self.error.with_traceback(None)
 
 
 def render(tokenizer: Tokenizer, chat: Chat) -> str:

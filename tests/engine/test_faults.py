@@ -11,6 +11,7 @@ import tokenizers
 import engine
 from engine import InspectorError
 from engine.chat import SAMPLE, Chat, parse_record
+from engine.chat.input import Unreadable
 from engine.corpus import count
 from engine.literals import any_of
 from tests.specimens import glm_folder, specimen, taonet_folder
@@ -81,3 +82,14 @@ def test_a_pattern_in_a_tokenizer_json_that_backtracks_is_named(tmp_path):
     backend.save(str(path := tmp_path / "tokenizer.json"))
     with pytest.raises(InspectorError, match="backtracks"):
         engine.load(path).encode("a" * 50 + "!")
+
+
+def test_a_chat_that_stays_broken_keeps_no_earlier_tokenizer_alive(mistral):
+    broken, earlier = Unreadable(InspectorError("Not JSON.")), mistral.with_options(add_special=False)
+    for tokenizer in earlier, mistral:
+        with pytest.raises(InspectorError, match="Not JSON"):
+            broken.encode(tokenizer)
+    watched = weakref.ref(earlier)
+    del earlier
+    gc.collect()
+    assert watched() is None
