@@ -3,12 +3,15 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.alignment.tokens import Tokens
-from engine.arrays import Integers, Offsets, boundaries_of, lengths_of
+from engine.arrays import Flags, Integers, Offsets, boundaries_of, count_below, lengths_of
 
+CARRIED_AT_ONCE = 1 << 15
+"""So many tokens fit the processor's cache."""
 Replacement = tuple[int, int, bytes]
 """A stretch of the text, from one byte offset to another, and what takes its place."""
 
@@ -26,9 +29,51 @@ class Edits:
         """Turn spans in this step's output into spans in its input."""
         if not len(self.starts) or not len(tokens):
             return tokens
-        old_starts, old_ends, new_starts, new_ends, verbatim = self._links()
-        if not len(verbatim):
+        links = self._links()
+        if not len(links.verbatim):
             return Tokens.inserted_at(0, tokens.ids.tolist())
+        starts, ends, sourceless = map(np.empty_like, (tokens.starts, tokens.ends, tokens.inserted))
+        for first in range(0, len(tokens), CARRIED_AT_ONCE):
+            some = slice(first, first + CARRIED_AT_ONCE)
+            starts[some], ends[some], sourceless[some] = links.near(tokens[some]).spans_of(tokens[some])
+
+        was_empty = tokens.starts == tokens.ends
+        empty = sourceless | was_empty
+        if empty.any():
+            ends[empty] = 0
+            np.maximum.accumulate(ends, out=ends)
+            starts[empty] = ends[empty]
+        return Tokens(tokens.ids, starts, ends, tokens.inserted | (sourceless & ~was_empty), tokens.aligned)
+
+    def _links(self) -> "_Links":
+        old = np.concatenate(([0], np.column_stack([self.starts, self.ends]).ravel(), [self.input_length]))
+        old = old.astype(np.int32)
+        old_lengths = np.diff(old)
+        lengths = old_lengths.copy()
+        lengths[1::2] = self.new_lengths
+        new = boundaries_of(lengths)
+        linked = np.flatnonzero((old_lengths > 0) & (lengths > 0))
+        return _Links(old[linked], old[linked + 1], new[linked], new[linked + 1], linked & 1 == 0)
+
+
+class _Links(NamedTuple):
+    """The stretches that are in both texts, kept or replaced: all but insertions and deletions."""
+
+    old_starts: Offsets
+    old_ends: Offsets
+    new_starts: Offsets
+    new_ends: Offsets
+    verbatim: Flags
+
+    def near(self, tokens: Tokens) -> "_Links":
+        """Those that these tokens may overlap, and never none."""
+        first = max(0, count_below(self.new_ends, int(tokens.starts[0])) - 1)
+        some = slice(first, count_below(self.new_starts, int(tokens.ends[-1])) + 1)
+        return self._make(column[some] for column in self)
+
+    def spans_of(self, tokens: Tokens) -> tuple[Offsets, Offsets, Flags]:
+        """Starts and ends in the old text, and which tokens have no place there."""
+        old_starts, old_ends, new_starts, new_ends, verbatim = self
         shifts = old_starts - new_starts
 
         # The first and the last link that each token overlaps. They cross if it overlaps none.
@@ -45,25 +90,7 @@ class Edits:
             starts[late] = old_ends[first[late]]
             partial = np.flatnonzero(~verbatim.take(last))
             ends[partial] = old_ends[last[partial]]
-
-        was_empty = tokens.starts == tokens.ends
-        empty = sourceless | was_empty
-        if empty.any():
-            ends[empty] = 0
-            np.maximum.accumulate(ends, out=ends)
-            starts[empty] = ends[empty]
-        return Tokens(tokens.ids, starts, ends, tokens.inserted | (sourceless & ~was_empty), tokens.aligned)
-
-    def _links(self) -> tuple[Offsets, Offsets, Offsets, Offsets, np.ndarray]:
-        """The stretches that are in both texts, kept or replaced: all but insertions and deletions."""
-        old = np.concatenate(([0], np.column_stack([self.starts, self.ends]).ravel(), [self.input_length]))
-        old = old.astype(np.int32)
-        old_lengths = np.diff(old)
-        lengths = old_lengths.copy()
-        lengths[1::2] = self.new_lengths
-        new = boundaries_of(lengths)
-        linked = np.flatnonzero((old_lengths > 0) & (lengths > 0))
-        return old[linked], old[linked + 1], new[linked], new[linked + 1], linked % 2 == 0
+        return starts, ends, sourceless
 
 
 def _count_reached(thresholds: Integers, count: int) -> Integers:

@@ -66,5 +66,7 @@ def test_a_rewrite_carries_each_byte_back_to_where_it_came_from(stretches):
         replacements.append((len(source) - len(old), len(source), new))
     rewrite = Rewrite(source).replace(replacements)
     ones = np.ones(len(rewrite.text), np.int32)
-    tokens = rewrite.carry_back(Tokens.end_to_end(ones, ones))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("engine.alignment.rewrite.CARRIED_AT_ONCE", 3)
+        tokens = rewrite.carry_back(Tokens.end_to_end(ones, ones))
     assert [source[start:end] for start, end in zip(tokens.starts, tokens.ends, strict=True)] == expected
