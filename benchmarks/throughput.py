@@ -51,6 +51,7 @@ class Contest:
     name: str
     source: str | Path
     goals: dict[Peer, int]
+    reading: str | None = None
 
 
 CONTESTS = (
@@ -64,7 +65,7 @@ CONTESTS = (
     Contest("RoBERTa", "FacebookAI/roberta-base", {transformers: 30}),
     Contest("SmolLM2", "HuggingFaceTB/SmolLM2-135M-Instruct", {transformers: 5}),
     Contest("SentencePiece BPE", "mistral-v3", {sentencepiece: 3}),
-    Contest("SentencePiece Unigram", TOKENIZERS / "glm-130b/ice_text.model", {sentencepiece: 3}),
+    Contest("SentencePiece Unigram", TOKENIZERS / "glm-130b", {sentencepiece: 3}, "ice_text.model"),
     Contest("GLM-130B", TOKENIZERS / "glm-130b", {sentencepiece: 3}),
     Contest("BERT", "google-bert/bert-base-uncased", {transformers: 2}),
     Contest("T5", "google-t5/t5-small", {transformers: 2}),
@@ -75,7 +76,7 @@ CONTESTS = (
 
 def measure() -> Iterator[Figure]:
     for contest in CONTESTS:
-        tokenizer = engine.load(contest.source)
+        tokenizer = engine.load(contest.source, reading=contest.reading)
         peers = {peer: peer(tokenizer) for peer in contest.goals}
         first = seconds(partial(tokenizer.encode, corpus.text(SIZES_MB[0] * MEGABYTE).decode()))
         for size in SIZES_MB:
