@@ -1,12 +1,11 @@
 """Blocking calls that a job can walk away from."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from contextvars import copy_context
 from threading import Thread, Timer
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from engine import jobs
 
@@ -31,14 +30,19 @@ def begin(call: Callable[[], T]) -> Future[T]:
     return future
 
 
-@contextmanager
-def on_every_core(work: Callable[[Item], T]) -> Iterator[Callable[[Item], Future[T]]]:
-    """A way to begin `work` on items, within the current job. Leaving drops what has not begun."""
-    pool = ThreadPoolExecutor(CORES, "engine")
-    try:
-        yield lambda item: pool.submit(copy_context().run, work, item)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+class Cores:
+    """A thread for each core. Leaving the `with` drops the work that has not begun, and waits for none."""
+
+    def __enter__(self) -> Self:
+        self._pool = ThreadPoolExecutor(CORES, "engine")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def begin(self, work: Callable[[Item], T], item: Item) -> Future[T]:
+        """`work` runs within the current job."""
+        return self._pool.submit(copy_context().run, work, item)
 
 
 def finish(future: Future[T], tick: Callable[[], object] = jobs.checkpoint) -> T:

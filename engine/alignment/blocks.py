@@ -7,6 +7,7 @@ unchanged text serve as ready blocks.
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -33,8 +34,13 @@ class Block:
     ready: Tokens | None = None
 
 
-def encode_text(pipeline: Pipeline, source: bytes, previous: Encoding | None = None) -> Tokens:
-    """All the tokens of `source`, the inserted ones included."""
+def encode_text(
+    pipeline: Pipeline, source: bytes, previous: Encoding | None = None, cores: waiting.Cores | None = None
+) -> Tokens:
+    """All the tokens of `source`, the inserted ones included.
+
+    Fast paths remember words by thread, so a series of texts is quicker on the same `cores`.
+    """
     before, after = Tokens.inserted_at(0, pipeline.before), Tokens.inserted_at(len(source), pipeline.after)
     breaks = _breaks(pipeline, source)
     encoder, block_bytes = pipeline.encode, BLOCK_BYTES
@@ -53,7 +59,8 @@ def encode_text(pipeline: Pipeline, source: bytes, previous: Encoding | None = N
         return _encode_between(encoder, source, breaks, block.byte_start, block.byte_end)
 
     chain = Chain(before, len(source))
-    _join_all(chain, list(_plan(source, pipeline.cuts, ready, block_bytes)), encode)
+    with nullcontext(cores) if cores else waiting.Cores() as cores:
+        _join_all(chain, list(_plan(source, pipeline.cuts, ready, block_bytes)), partial(cores.begin, encode))
     return chain.finish(after)
 
 
@@ -114,24 +121,23 @@ def _plan(source: bytes, cuts: Cuts | None, ready: list[Block], size: int) -> It
             start = following.next_start
 
 
-def _join_all(chain: Chain, blocks: list[Block], encode: Callable[[Block], Tokens]) -> None:
-    with waiting.on_every_core(encode) as begin:
-        started: dict[int, Future[Tokens]] = {}
-        joined = index = 0
-        while index < len(blocks):
-            for ahead in range(index, min(index + 2 * waiting.CORES, len(blocks))):
-                if ahead not in started:
-                    started[ahead] = begin(blocks[ahead])
-            if chain.join(waiting.finish(started.pop(index)), blocks[index].byte_start):
-                joined = index
-            else:
-                # Doubling keeps the cost linear even if no two blocks ever agree.
-                index = min(2 * index - joined, len(blocks) - 1)
-                started = {ahead: future for ahead, future in started.items() if ahead > index}
-                while True:
-                    across = replace(blocks[index], byte_start=blocks[joined].byte_start, ready=None)
-                    if chain.join(waiting.finish(begin(across)), across.byte_start):
-                        break
-                    joined = 0
-            jobs.report(blocks[index].byte_end, blocks[-1].byte_end)
-            index += 1
+def _join_all(chain: Chain, blocks: list[Block], begin: Callable[[Block], Future[Tokens]]) -> None:
+    started: dict[int, Future[Tokens]] = {}
+    joined = index = 0
+    while index < len(blocks):
+        for ahead in range(index, min(index + 2 * waiting.CORES, len(blocks))):
+            if ahead not in started:
+                started[ahead] = begin(blocks[ahead])
+        if chain.join(waiting.finish(started.pop(index)), blocks[index].byte_start):
+            joined = index
+        else:
+            # Doubling keeps the cost linear even if no two blocks ever agree.
+            index = min(2 * index - joined, len(blocks) - 1)
+            started = {ahead: future for ahead, future in started.items() if ahead > index}
+            while True:
+                across = replace(blocks[index], byte_start=blocks[joined].byte_start, ready=None)
+                if chain.join(waiting.finish(begin(across)), across.byte_start):
+                    break
+                joined = 0
+        jobs.report(blocks[index].byte_end, blocks[-1].byte_end)
+        index += 1

@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextvars import copy_context
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -38,8 +39,8 @@ Task = tuple[Tally, Batch]
 def count(paths: Sequence[Path], tokenizers: Sequence[Tokenizer], method: Method = AS_FOUND) -> Report:
     """Count these files, and those in these folders. What cannot be read is listed in the report."""
     check_charset(method)
-    with waiting.on_every_core(_encode) as begin:
-        counting = _Counting(find_files(paths), tokenizers, method, begin)
+    with waiting.Cores() as cores:
+        counting = _Counting(find_files(paths), tokenizers, method, partial(cores.begin, _encode))
         with jobs.job(jobs.unreported):
             return counting.run()
 

@@ -114,8 +114,8 @@ class SentencePieceModel:
         if len(source) < SHARED_FROM_BYTES:
             return self.encode_parts(source, [source], NO_SPECIALS)
         # A model with no cuts has one core for its ids, which leaves another for the alignment.
-        with waiting.on_every_core(self.encode_batch) as begin:
-            encoded = begin([source])
+        with waiting.Cores() as cores:
+            encoded = cores.begin(self.encode_batch, [source])
             rewrite = self._matcher.trace(Rewrite(source), spelled := self._normalize(source))
             ids, _ = waiting.finish(encoded)
         lengths = self._lengths.take(ids)
