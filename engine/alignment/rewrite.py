@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,7 +32,8 @@ class Edits:
         links = self._links()
         if not len(links.verbatim):
             return Tokens.inserted_at(0, tokens.ids.tolist())
-        starts, ends, sourceless = map(np.empty_like, (tokens.starts, tokens.ends, tokens.inserted))
+        starts, ends = np.empty_like(tokens.starts), np.empty_like(tokens.ends)
+        sourceless = np.empty_like(tokens.inserted)
         for first in range(0, len(tokens), CARRIED_AT_ONCE):
             some = slice(first, first + CARRIED_AT_ONCE)
             starts[some], ends[some], sourceless[some] = links.near(tokens[some]).spans_of(tokens[some])
@@ -69,7 +70,8 @@ class _Links(NamedTuple):
         """Those that these tokens may overlap, and never none."""
         first = max(0, count_below(self.new_ends, int(tokens.starts[0])) - 1)
         some = slice(first, count_below(self.new_starts, int(tokens.ends[-1])) + 1)
-        return self._make(column[some] for column in self)
+        columns: list[Any] = [column[some] for column in self]
+        return _Links(*columns)
 
     def spans_of(self, tokens: Tokens) -> tuple[Offsets, Offsets, Flags]:
         """Starts and ends in the old text, and which tokens have no place there."""
