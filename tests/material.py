@@ -27,13 +27,20 @@ def shared_tokenizer(name):
 
 
 @cache
-def hub_tokenizer(hub_id):
-    """Skips if the Hub cannot be reached; any other failure to load is a failure."""
+def hub_answers():
+    """Asked once, since the client retries for half a minute before it gives up."""
     from huggingface_hub import errors, hf_hub_download
 
     try:
-        hf_hub_download(hub_id, "config.json")
+        return bool(hf_hub_download("openai-community/gpt2", "config.json"))
     except (errors.LocalEntryNotFoundError, errors.HfHubHTTPError):
+        return False
+
+
+@cache
+def hub_tokenizer(hub_id):
+    """Skips if the Hub cannot be reached; any other failure to load is a failure."""
+    if not hub_answers():
         pytest.skip(f"needs {hub_id} from the Hub")
     return engine.load(hub_id)
 
