@@ -277,7 +277,8 @@ def test_inspect_says_when_readings_disagree_and_a_click_compares_them(window, q
 
 
 def test_a_hard_text_shows_where_a_gguf_parts_from_its_original(window, show, qtbot, choose, settle):
-    window.state.open_tokenizer(lambda: shared_tokenizer("llama2"), "Loading")
+    original = shared_tokenizer("llama2")
+    window.state.open_tokenizer(lambda: original, "Loading")
     page = show(b"Hello", shared_tokenizer("gguf/ggml-vocab-llama-spm.gguf")).tokens
     assert page.found.identical
     qtbot.mouseClick(page.try_hard, LEFT)
