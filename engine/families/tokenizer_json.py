@@ -38,6 +38,8 @@ class Resolved:
     """Pieces by role, as `roles.configured` gives them."""
     config: Mapping[str, Any] = field(default_factory=dict)
     """As in tokenizer_config.json. `padding_side` is read, and the rest is kept for saving."""
+    exact_scores: bool = False
+    """The document was written from a live pipeline, whose scores are to be kept to the last bit."""
 
 
 def matches(files: Files) -> bool:
@@ -70,7 +72,7 @@ def blueprint(
     @lru_cache(maxsize=4)
     def opened(*values: object) -> tuple[Resolved, TokenizersModel]:
         resolved = resolve({option.name: value for option, value in zip(class_options, values, strict=True)})
-        return resolved, TokenizersModel(resolved.document, files.source)
+        return resolved, TokenizersModel(resolved.document, files.source, exact_scores=resolved.exact_scores)
 
     def opened_for(settings: Settings) -> tuple[Resolved, TokenizersModel]:
         return opened(*(settings[option.name] for option in class_options))
@@ -105,7 +107,7 @@ def blueprint(
     def extend(tokens: Sequence[NewToken]) -> Blueprint:
         def resolve_extended(settings: Settings) -> Resolved:
             resolved, model = opened_for(settings)
-            return replace(resolved, document=_with_tokens(model.document, tokens))
+            return replace(resolved, document=_with_tokens(model.load().backend, tokens))
 
         return blueprint(
             files,
@@ -163,10 +165,9 @@ def _switched_off(model: TokenizersModel) -> Iterator[Note]:
         yield Note(f"The file skips {model.dropout:.0%} of merges at random. That is switched off here.")
 
 
-def _with_tokens(document: bytes, tokens: Sequence[NewToken]) -> bytes:
-    from tokenizers import AddedToken, Tokenizer
+def _with_tokens(backend: Any, tokens: Sequence[NewToken]) -> bytes:
+    from tokenizers import AddedToken
 
-    backend = Tokenizer.from_buffer(document)
     backend.add_tokens(
         [AddedToken(new.text, special=new.special, normalized=not new.special) for new in tokens]
     )

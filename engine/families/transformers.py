@@ -97,7 +97,9 @@ def _resolved(folder: "_Folder", description: Description, class_options: tuple[
         overrides = _overrides(class_options, settings)
         variant = folder.describe(overrides) if overrides else description
         config = {**files.json(CONFIG), **variant.config}
-        return tokenizer_json.Resolved(variant.document, roles.configured(variant.config), config)
+        return tokenizer_json.Resolved(
+            variant.document, roles.configured(variant.config), config, exact_scores=True
+        )
 
     return tokenizer_json.blueprint(
         files,

@@ -19,6 +19,7 @@ from engine.alignment.words import by_words, separators_of
 from engine.arrays import Ids, Offsets, boundaries_of, lengths_of
 from engine.errors import InspectorError, library_errors
 from engine.libraries import fastokens
+from engine.libraries.tokenizers_backend import Loaded, load_backend
 from engine.libraries.tokenizers_pieces import OwnPieces, own_pieces
 from engine.libraries.tokenizers_stages import Stages
 from engine.pipeline import FastPath
@@ -29,12 +30,13 @@ PLACEHOLDER_ID = 2**31 - 1
 
 
 class TokenizersModel:
-    def __init__(self, document: bytes, origin: str) -> None:
+    def __init__(self, document: bytes, origin: str, *, exact_scores: bool = False) -> None:
         import tokenizers
 
+        self._exact_scores = exact_scores
         self.document, self.origin = document.removeprefix(codecs.BOM_UTF8), origin
         self.library = f"tokenizers {tokenizers.__version__}"
-        self.backend = self._load()
+        self.backend, unigram = self.load()
         self.stages = Stages.of(self.backend)
         self.truncation: dict[str, Any] | None = self.backend.truncation
         self.padding: dict[str, Any] | None = self.backend.padding
@@ -48,7 +50,7 @@ class TokenizersModel:
         self.word_suffix: str = getattr(self.backend.model, "end_of_word_suffix", None) or ""
         self._is_plain_bpe = self.algorithm == "BPE" and not (self.word_prefix or self.word_suffix)
         spell = partial(self.stages.spellings_of, prefix=self.word_prefix, suffix=self.word_suffix)
-        own = own_pieces(self.backend, self.document, origin, spell, self.stages.is_byte_level)
+        own = own_pieces(self.backend, unigram, origin, spell, self.stages.is_byte_level)
         self.declared_unknown_id = own.unknown_id
         self.unknown_id = None if own.spells_any_text else own.unknown_id
         """Set only if the model may really emit it."""
@@ -183,11 +185,10 @@ class TokenizersModel:
             return separators_of(self.vocabulary.spellings)
         return b""
 
-    def _load(self) -> Any:
-        import tokenizers
-
+    def load(self) -> Loaded:
+        """A new object of the library's, as the document has it, for the caller to change."""
         with library_errors(f"{self.origin} is not a whole tokenizer.json"):
-            return tokenizers.Tokenizer.from_buffer(self.document)
+            return load_backend(self.document, exact_scores=self._exact_scores)
 
     def _backend(self, parse_special: bool) -> Any:
         return self.backend if parse_special else self._literal_backend
@@ -195,7 +196,7 @@ class TokenizersModel:
     @cached_property
     def _literal_backend(self) -> Any:
         """A second one, since the switch is state that threads could not share."""
-        backend = self._load()
+        backend = self.load().backend
         _strip_for_inspection(backend)
         backend.encode_special_tokens = True
         return backend

@@ -1,6 +1,5 @@
 """The pieces of a `tokenizers` model itself, before any added token."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -28,17 +27,15 @@ class OwnPieces:
 
 def own_pieces(
     backend: Any,
-    document: bytes,
+    unigram: dict[str, Any] | None,
     origin: str,
     spell: Callable[[Sequence[str]], list[bytes]],
     is_byte_level: bool,
 ) -> OwnPieces:
     model, scores = backend.model, None
-    if type(model).__name__ == "Unigram":
-        # The library's Unigram shows neither its scores nor its unknown id.
-        stored = json.loads(document)["model"]
-        pieces, scores = [entry[0] for entry in stored["vocab"]], [entry[1] for entry in stored["vocab"]]
-        unknown_id, falls_back = stored.get("unk_id"), stored.get("byte_fallback")
+    if unigram:
+        pieces, scores = [entry[0] for entry in unigram["vocab"]], [entry[1] for entry in unigram["vocab"]]
+        unknown_id, falls_back = unigram.get("unk_id"), unigram.get("byte_fallback")
     else:
         # Asking by id takes half the time of `get_vocab`, and finds every piece if there is no hole.
         pieces = list(map(model.id_to_token, range(backend.get_vocab_size(with_added_tokens=False))))

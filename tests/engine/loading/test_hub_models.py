@@ -51,3 +51,18 @@ def test_ids_are_autotokenizers_and_spans_lie_within_its_offsets(hub_id):
             if covered.isascii() and covered and encoding.token(index).kind is Kind.TEXT:
                 assert covered.lower() == encoding.token(index).bytes.decode().strip().lower()
         assert letters(b"".join(map(encoding.covered, own)).decode()) == letters(text)
+
+
+@pytest.mark.parametrize("hub_id", ["google-t5/t5-small", "FacebookAI/xlm-roberta-base"])
+def test_splits_that_tie_fall_as_autotokenizers_do(hub_id):
+    from transformers import AutoTokenizer
+
+    tokenizer = hub_tokenizer(hub_id)
+    reference = AutoTokenizer.from_pretrained(tokenizer.files.folder)
+    text = " ".join(sign * count for sign in "-=*._#" for count in range(1, 90)) + " <extra_id_3><mask></s>"
+    assert tokenizer.encode(text).ids.tolist() == reference(text).input_ids
+    literal = tokenizer.with_options(parse_special=False)
+    assert literal.encode(text).ids.tolist() == reference(text, split_special_tokens=True).input_ids
+    reference.add_tokens(["<new>"])
+    extended = tokenizer.with_added_tokens(["<new>"])
+    assert extended.encode(text + "<new>").ids.tolist() == reference(text + "<new>").input_ids
