@@ -20,14 +20,8 @@ DOCUMENT_START = re.compile(
     rb'(?:\xef\xbb\xbf)?\s*\{\s*(?:"version"\s*:\s*"1\.0"\s*,\s*)?'
     rb'"(?:truncation|padding|added_tokens|normalizer|pre_tokenizer|post_processor|decoder|model)"\s*:\s*[\[{n]'
 )
-CLASS_SETTINGS = (
-    "add_bos_token",
-    "add_eos_token",
-    "add_prefix_space",
-    "legacy",
-    "added_tokens_decoder",
-    "auto_map",
-)
+NEVER_SAVED = ("added_tokens_decoder", "auto_map")
+CLASS_SETTINGS = ("add_bos_token", "add_eos_token", "add_prefix_space", "legacy")
 """Keys of tokenizer_config.json that would change a resolved pipeline a second time."""
 
 
@@ -40,6 +34,8 @@ class Resolved:
     """As in tokenizer_config.json. `padding_side` is read, and the rest is kept for saving."""
     exact_scores: bool = False
     """The document was written from a live pipeline, whose scores are to be kept to the last bit."""
+    own_class: str = ""
+    """The class of transformers that builds just this pipeline from `config`, if there is one."""
 
 
 def matches(files: Files) -> bool:
@@ -101,7 +97,7 @@ def blueprint(
 
     def native_files(settings: Settings) -> dict[str, bytes]:
         resolved, model = opened_for(settings)
-        config = _saved_config(resolved, max_length, chat_templates or {})
+        config = _saved_config(_class_config(resolved, model), resolved, max_length, chat_templates or {})
         return {"tokenizer.json": model.document, "tokenizer_config.json": config}
 
     def extend(tokens: Sequence[NewToken]) -> Blueprint:
@@ -174,10 +170,20 @@ def _with_tokens(backend: Any, tokens: Sequence[NewToken]) -> bytes:
     return str(backend.to_str()).encode()
 
 
-def _saved_config(resolved: Resolved, max_length: int | None, templates: Mapping[str, str]) -> bytes:
-    config = {key: value for key, value in resolved.config.items() if key not in CLASS_SETTINGS}
-    # A model's own class would build its pipeline anew. This one takes tokenizer.json as it stands.
-    config["tokenizer_class"] = "PreTrainedTokenizerFast"
+def _class_config(resolved: Resolved, model: TokenizersModel) -> dict[str, Any]:
+    """A model's own class builds its pipeline anew, while the plain one takes tokenizer.json as it stands.
+
+    Only the own class reads Unigram scores to the last bit, so that one is kept where it can be.
+    """
+    own_class = resolved.own_class if model.algorithm == "Unigram" else ""
+    left_out = NEVER_SAVED if own_class else NEVER_SAVED + CLASS_SETTINGS
+    config = {key: value for key, value in resolved.config.items() if key not in left_out}
+    return config | {"tokenizer_class": own_class or "PreTrainedTokenizerFast"}
+
+
+def _saved_config(
+    config: dict[str, Any], resolved: Resolved, max_length: int | None, templates: Mapping[str, str]
+) -> bytes:
     config |= {
         roles.CONFIG_KEYS[role]: piece for role, piece in resolved.roles.items() if role in roles.CONFIG_KEYS
     }

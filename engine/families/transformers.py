@@ -33,6 +33,7 @@ CONFIG, DOCUMENT = "tokenizer_config.json", "tokenizer.json"
 PLAIN_CONFIG = b'{"tokenizer_class": "PreTrainedTokenizerFast"}'
 """Has transformers take a lone tokenizer.json as it stands."""
 SHELF = "transformers"
+PLAIN_CLASS = "TokenizersBackend"
 MISTRAL_CLASS = "MistralCommonBackend"
 """It hands everything to mistral-common, as the Tekken family does."""
 SWITCHES = {
@@ -97,8 +98,10 @@ def _resolved(folder: "_Folder", description: Description, class_options: tuple[
         overrides = _overrides(class_options, settings)
         variant = folder.describe(overrides) if overrides else description
         config = {**files.json(CONFIG), **variant.config}
+        is_own = variant.class_name != PLAIN_CLASS and not overrides and not custom_code.entry_point(files)
+        own_class = variant.class_name if is_own else ""
         return tokenizer_json.Resolved(
-            variant.document, roles.configured(variant.config), config, exact_scores=True
+            variant.document, roles.configured(variant.config), config, exact_scores=True, own_class=own_class
         )
 
     return tokenizer_json.blueprint(

@@ -78,6 +78,17 @@ def test_transformers_reads_a_saved_hub_tokenizer_as_it_reads_the_original(tmp_p
     assert saved(TEXT, "pair") == original(TEXT, "pair")
 
 
+@pytest.mark.parametrize("hub_id", ["google-t5/t5-small", "FacebookAI/xlm-roberta-base"])
+def test_a_saved_unigram_model_breaks_ties_as_the_original_does(tmp_path, hub_id):
+    from transformers import AutoTokenizer
+
+    text = " ".join("-" * count for count in range(1, 90)) + f" <new> {TEXT}"
+    original = AutoTokenizer.from_pretrained(hub_id)
+    original.add_tokens(["<new>"])
+    save(hub_tokenizer(hub_id).with_added_tokens(["<new>"]), tmp_path)
+    assert engine.load(tmp_path).encode(text).ids.tolist() == original(text).input_ids
+
+
 def test_sentencepiece_reads_a_saved_model(tmp_path):
     from sentencepiece import SentencePieceProcessor
 
