@@ -97,7 +97,7 @@ def blueprint(
 
     def native_files(settings: Settings) -> dict[str, bytes]:
         resolved, model = opened_for(settings)
-        config = _saved_config(_class_config(resolved, model), resolved, max_length, chat_templates or {})
+        config = _saved_config(resolved, model, max_length, chat_templates or {})
         return {"tokenizer.json": model.document, "tokenizer_config.json": config}
 
     def extend(tokens: Sequence[NewToken]) -> Blueprint:
@@ -182,9 +182,9 @@ def _class_config(resolved: Resolved, model: TokenizersModel) -> dict[str, Any]:
 
 
 def _saved_config(
-    config: dict[str, Any], resolved: Resolved, max_length: int | None, templates: Mapping[str, str]
+    resolved: Resolved, model: TokenizersModel, max_length: int | None, templates: Mapping[str, str]
 ) -> bytes:
-    config |= {
+    config = _class_config(resolved, model) | {
         roles.CONFIG_KEYS[role]: piece for role, piece in resolved.roles.items() if role in roles.CONFIG_KEYS
     }
     if max_length:
